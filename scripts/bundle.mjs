@@ -1,0 +1,27 @@
+// Bundles the executable into `outdir`. Code behind a dynamic import becomes a chunk that loads on use.
+import { build } from "esbuild"
+import { readFileSync } from "node:fs"
+import { fileURLToPath } from "node:url"
+
+const root = fileURLToPath(new URL("..", import.meta.url))
+const manifest = JSON.parse(readFileSync(`${root}/package.json`, "utf8"))
+
+// Native code, packages that read their own files at run time, and the optional clients.
+const external = ["jiti", "libsql", "pg-native", ...Object.keys(manifest.peerDependencies ?? {})]
+
+export const bundle = (outdir) =>
+  build({
+    absWorkingDir: root,
+    entryPoints: { harness: "src/bin.ts" },
+    outdir,
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    target: "node20.19",
+    external,
+    logLevel: "error",
+    banner: {
+      js: 'import { createRequire as __require0 } from "node:module"; const require = __require0(import.meta.url);',
+    },
+  })

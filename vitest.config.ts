@@ -1,0 +1,15 @@
+import { defineConfig } from "vitest/config"
+
+const shared = { testTimeout: 60_000, hookTimeout: 120_000 }
+
+export default defineConfig({
+  test: {
+    globalSetup: "test/support/build-executable.ts",
+    projects: [
+      // Needs only Node.
+      { test: { ...shared, name: "unit", include: ["test/**/*.test.ts"], exclude: ["**/*.servers.test.ts"] } },
+      // Needs what `npm run labs:setup` installs, and fails without it.
+      { test: { ...shared, name: "servers", include: ["test/**/*.servers.test.ts"] } },
+    ],
+  },
+})
