@@ -1,0 +1,25 @@
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type { Failure } from "../model/failure.ts"
+import type { Rule, RuleSet, RuleSpec } from "../model/rule.ts"
+
+/** Who changed a rule, and why. */
+export interface Rationale {
+  readonly reason: string
+  readonly author: string
+}
+
+export class NormalizationLedger extends Context.Tag("parity-harness/NormalizationLedger")<
+  NormalizationLedger,
+  {
+    /** The rules in force now, or after the first `version` entries. */
+    readonly rules: (adapter: string, version?: number) => Effect.Effect<RuleSet, Failure>
+    /** Each rule supersedes the one in force for the same field, kind and scope. */
+    readonly add: (
+      adapter: string,
+      specs: ReadonlyArray<RuleSpec & { readonly checkedAgainst: ReadonlyArray<string> }>,
+      rationale: Rationale,
+    ) => Effect.Effect<ReadonlyArray<Rule>, Failure>
+    readonly retire: (adapter: string, ruleId: string, rationale: Rationale) => Effect.Effect<Rule, Failure>
+  }
+>() {}

@@ -1,0 +1,34 @@
+import * as Context from "effect/Context"
+import type * as Stream from "effect/Stream"
+import type { SegmentAnswers } from "../model/answer.ts"
+import type { Basis } from "../model/basis.ts"
+import type { Side } from "../model/exchange.ts"
+import type { Failure } from "../model/failure.ts"
+import type { FixtureSet, Segment } from "../model/fixture-set.ts"
+import type { Unverifiable } from "../model/unverifiable.ts"
+import type { Unit } from "../settings/unit.ts"
+
+/** Replay a set, from one segment to its end, against some sides. */
+export interface ReplayJob extends Pick<Basis, "ruleSet" | "policy" | "candidateHash"> {
+  readonly unit: Unit
+  readonly set: FixtureSet
+  readonly sides: ReadonlyArray<Side>
+  readonly from: number
+}
+
+export interface Replayed {
+  readonly segment: Segment
+  readonly answers: SegmentAnswers
+}
+
+/**
+ * Collects answers somewhere other than this process. It only collects: the stage that asked judges them all, so a
+ * verdict cannot depend on where they came from. Without this service, verify replays by itself.
+ */
+export class Runner extends Context.Tag("parity-harness/Runner")<
+  Runner,
+  {
+    /** Segments in order. */
+    readonly replay: (job: ReplayJob) => Stream.Stream<Replayed, Unverifiable | Failure>
+  }
+>() {}

@@ -1,0 +1,27 @@
+import * as Schema from "effect/Schema"
+
+const NAME = /^[A-Za-z0-9][\w.-]*$/
+
+/** A record whose keys become file names and command arguments. */
+export const named = <A, I>(
+  value: Schema.Schema<A, I>,
+): Schema.Schema<Readonly<Record<string, A>>, Readonly<Record<string, I>>> =>
+  Schema.Record({ key: Schema.String, value }).pipe(
+    Schema.filter((record) => {
+      const bad = Object.keys(record).find((key) => !NAME.test(key))
+      return bad === undefined
+        ? undefined
+        : `${JSON.stringify(bad)} is no name: use letters, digits, dots, dashes and underscores`
+    }),
+  )
+
+export const Positive = Schema.Int.pipe(Schema.positive())
+
+export const Percent = Schema.Number.pipe(Schema.greaterThan(0), Schema.lessThanOrEqualTo(100))
+
+/** A program and its arguments. No shell reads it. */
+export const Command = Schema.NonEmptyArray(Schema.String)
+
+/** Text, or the name of the environment variable that holds it. */
+export const Secret = Schema.Union(Schema.String, Schema.Struct({ env: Schema.String }))
+export type Secret = typeof Secret.Type
