@@ -1,0 +1,49 @@
+import * as Effect from "effect/Effect"
+import { createHash } from "node:crypto"
+import { createReadStream } from "node:fs"
+import path from "node:path"
+import { pipeline } from "node:stream/promises"
+import { glob } from "tinyglobby"
+import { InvalidInput, type StorageFailed } from "../../kernel/model/failure.ts"
+import { hashOfJson } from "../../kernel/model/hash.ts"
+import { storage } from "../../kernel/model/storage.ts"
+
+/** What the harness and git write by themselves, which would change the hash during every run. */
+const NEVER_SOURCES = [".harness/**", "fixtures/**", "**/.git/**"]
+
+const hashFile = async (file: string): Promise<string> => {
+  const hash = createHash("sha256")
+  await pipeline(createReadStream(file), hash)
+  return hash.digest("hex")
+}
+
+/** One hash over the names and bytes of the files that the patterns match. A pattern that starts with `!` excludes. */
+export const hashSources = (
+  root: string,
+  patterns: ReadonlyArray<string>,
+): Effect.Effect<string, InvalidInput | StorageFailed> =>
+  Effect.gen(function* () {
+    const ignore = [
+      ...NEVER_SOURCES,
+      ...patterns.filter((pattern) => pattern.startsWith("!")).map((pattern) => pattern.slice(1)),
+    ]
+    const files = new Set<string>()
+    for (const pattern of patterns.filter((pattern) => !pattern.startsWith("!"))) {
+      const matched = yield* storage(`list ${pattern}`, () => glob(pattern, { cwd: root, dot: true, ignore }))
+      for (const file of matched) files.add(file)
+      if (matched.length === 0) return yield* matchesNothing(pattern)
+    }
+    if (files.size === 0) return yield* matchesNothing(patterns.join(", "))
+    const hashed = yield* Effect.forEach(
+      [...files].sort(),
+      (file) => storage(`read ${file}`, async () => [file, await hashFile(path.resolve(root, file))]),
+      { concurrency: 16 },
+    )
+    return hashOfJson(hashed)
+  })
+
+const matchesNothing = (pattern: string): InvalidInput =>
+  new InvalidInput({
+    problem: `The candidate's sources pattern ${JSON.stringify(pattern)} matches no file.`,
+    next: "Point `candidate.sources` in harness.config.ts at the rewrite's code, from the folder of that file.",
+  })

@@ -1,0 +1,24 @@
+import * as Layer from "effect/Layer"
+import { workspaceLayer } from "../adapters/config/workspace.ts"
+import { withDecisions } from "../adapters/decisions/replayer.ts"
+import { ObserverLive } from "../adapters/effects/observer.ts"
+import { OraclesLive } from "../adapters/oracles/oracles.ts"
+import { EvidenceLive } from "../evidence/bundle/evidence.ts"
+import { FixtureStoreLive } from "../evidence/fixtures/store.ts"
+import { NormalizationLedgerLive } from "../evidence/normalization/ledger.ts"
+import { WorkLedgerLive } from "../evidence/work-ledger/live.ts"
+import type { Failure } from "../kernel/model/failure.ts"
+import type { Services } from "../kernel/services/all.ts"
+import { MaskerLive } from "../lab/masking/masker.ts"
+import { RecorderLive } from "../lab/recorder/recorder.ts"
+import { ReplayerHttp } from "../lab/replay/replayer.ts"
+import { LabLive } from "../lab/runtime/lab.ts"
+import { VaultLive } from "../lab/vault/vault.ts"
+
+/** The real layer of every service, for the workspace that holds the folder `start`. */
+export const liveLayer = (start?: string): Layer.Layer<Services, Failure> =>
+  Layer.mergeAll(LabLive, RecorderLive, withDecisions(ReplayerHttp), ObserverLive, OraclesLive).pipe(
+    Layer.provideMerge(Layer.mergeAll(FixtureStoreLive, EvidenceLive, NormalizationLedgerLive)),
+    Layer.provideMerge(Layer.mergeAll(MaskerLive, VaultLive, WorkLedgerLive)),
+    Layer.provideMerge(workspaceLayer(start)),
+  )
