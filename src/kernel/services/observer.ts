@@ -4,7 +4,7 @@ import type * as Scope from "effect/Scope"
 import type { SideEffect } from "../model/exchange.ts"
 import type { Failure } from "../model/failure.ts"
 import type { RawRequest, RawResponse, RawSideEffect } from "../model/raw.ts"
-import type { TapUnavailable } from "../model/unverifiable.ts"
+import type { TapUnavailable, TargetNotAllowed } from "../model/unverifiable.ts"
 import type { Target } from "./lab.ts"
 
 /** What the recording holds of a step's effects. */
@@ -18,6 +18,8 @@ export interface Expectation {
 export interface Watch {
   /** Opens a step. With no expectation it is being recorded, and only then are outbound calls forwarded. */
   readonly begin: (expectation?: Expectation) => Effect.Effect<void, TapUnavailable>
+  /** The open step's request as it is to be sent, with each tap's correlation header. The original is what is stored. */
+  readonly correlate: (request: RawRequest) => RawRequest
   /** Waits for the step's effects to settle, and gives them. */
   readonly settle: Effect.Effect<ReadonlyArray<RawSideEffect>, TapUnavailable>
   /** Waits longer, proves that every tap is still attached, and gives what came after the last step. */
@@ -32,6 +34,8 @@ export class Observer extends Context.Tag("parity-harness/Observer")<
   Observer,
   {
     /** Gives the watch once every tap has proved that it is attached; none when the unit watches nothing. */
-    readonly watch: (target: Target) => Effect.Effect<Watch | undefined, TapUnavailable | Failure, Scope.Scope>
+    readonly watch: (
+      target: Target,
+    ) => Effect.Effect<Watch | undefined, TapUnavailable | TargetNotAllowed | Failure, Scope.Scope>
   }
 >() {}
