@@ -15,6 +15,8 @@ export interface SetOrigin {
 export interface SegmentRef {
   /** Of the packed bytes as they were frozen. */
   readonly hash: string
+  /** Of the fixtures' ids in order. An id covers its fixture, so this still holds after an erasure. */
+  readonly idsHash: string
   readonly count: number
 }
 
