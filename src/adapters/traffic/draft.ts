@@ -1,0 +1,75 @@
+import { type Header, headerOf } from "../../kernel/model/exchange.ts"
+import type { RawResponse } from "../../kernel/model/raw.ts"
+
+/** A request as a file spells it. */
+export interface Draft {
+  readonly method: string
+  /** Absolute, without a scheme, or only a path. */
+  readonly url: string
+  readonly headers?: ReadonlyArray<Header>
+  readonly body?: string | Buffer
+  readonly response?: RawResponse
+  /** The URL and the headers hold one character for each byte, rather than text. */
+  readonly wire?: true
+}
+
+export type Found =
+  { readonly place: string; readonly draft: Draft } | { readonly place: string; readonly skipped: string }
+
+/** One pass over a file's entries, in batches. */
+export type Pass = () => AsyncIterable<ReadonlyArray<Found>> | Iterable<ReadonlyArray<Found>>
+
+/** Thrown to skip one entry. It is no Error, because a log may hold a million and each would capture a stack. */
+export class Unusable {
+  readonly why: string
+  constructor(why: string) {
+    this.why = why
+  }
+}
+
+export const attempt = (place: string, read: () => Draft): Found => {
+  try {
+    return { place, draft: read() }
+  } catch (cause) {
+    if (cause instanceof Unusable) return { place, skipped: cause.why }
+    throw cause
+  }
+}
+
+/** A pass over the items of a file that was read whole. */
+export const passOver = <A>(items: ReadonlyArray<A>, read: (item: A, number: number) => Found): Pass =>
+  function* () {
+    for (let at = 0; at < items.length; at += 256) {
+      yield items.slice(at, at + 256).map((item, offset) => read(item, at + offset + 1))
+    }
+  }
+
+/** Adds a header, unless there is one of that lower-case name. */
+export const withDefault = (headers: ReadonlyArray<Header>, name: string, value: string): ReadonlyArray<Header> =>
+  value === "" || headerOf(headers, name) !== undefined ? headers : [...headers, [name, value]]
+
+export const without = (headers: ReadonlyArray<Header>, names: RegExp): ReadonlyArray<Header> =>
+  headers.filter(([name]) => !names.test(name))
+
+export const withQuery = (url: string, query: string): string =>
+  query === "" ? url : `${url.split("#", 1)[0]}${url.includes("?") ? "&" : "?"}${query}`
+
+export const basicAuth = (credentials: string): string => `Basic ${Buffer.from(credentials).toString("base64")}`
+
+/** A body's bytes. Text is UTF-8 unless the headers declare Latin-1. */
+export const bytesFor = (body: string | Buffer, headers: ReadonlyArray<Header>): Buffer => {
+  if (typeof body !== "string") return body
+  const latin1 = /charset="?(?:iso-8859-1|latin1)\b/i.test(headerOf(headers, "content-type") ?? "")
+  return Buffer.from(body, latin1 && !/[^\0-\xff]/.test(body) ? "latin1" : "utf8")
+}
+
+/** A recorded answer whose body the file holds after content-encoding. */
+export const decodedResponse = (
+  status: number,
+  headers: ReadonlyArray<Header>,
+  body: string | Buffer,
+): RawResponse => ({
+  status,
+  headers: without(headers, /^content-encoding$/i),
+  body: bytesFor(body, headers),
+})
