@@ -19,7 +19,7 @@ const withFile = async <A>(file: string, flags: string, use: (handle: fs.FileHan
 }
 
 /** A file's name is durable only once its folder is. Windows cannot open a folder, and has no need to. */
-const syncFolder = async (folder: string): Promise<void> => {
+export const syncFolder = async (folder: string): Promise<void> => {
   if (process.platform !== "win32") await withFile(folder, "r", (handle) => handle.sync())
 }
 
@@ -40,15 +40,16 @@ const staged = async (file: string, content: Content, commit: (from: string) => 
   }
 }
 
-/** What a killed writer left of `file` is an earlier copy of it. */
-const removePartials = async (file: string): Promise<void> => {
-  const folder = path.dirname(file)
+const removePartials = async (folder: string, prefix: string): Promise<void> => {
   for (const name of (await fs.readdir(folder).catch(orAbsent)) ?? []) {
-    if (name.startsWith(`${path.basename(file)}.`) && name.endsWith(PARTIAL)) {
+    if (name.startsWith(prefix) && name.endsWith(PARTIAL)) {
       await fs.rm(path.join(folder, name), { force: true })
     }
   }
 }
+
+/** What a killed writer left of `file` is an earlier copy of it. */
+const removeCopies = (file: string): Promise<void> => removePartials(path.dirname(file), `${path.basename(file)}.`)
 
 const revisionOf = async (file: string): Promise<string | undefined> => {
   const stats = await fs.stat(file, { bigint: true }).catch(orAbsent)
@@ -86,7 +87,7 @@ export const diskObjects = (root: string): LocalObjects => {
     revision: (key) => at("read", key, revisionOf),
     replace: (key, content, revision) =>
       at("rewrite", key, async (file) => {
-        await removePartials(file)
+        await removeCopies(file)
         return staged(file, content, async (from) => {
           if ((await revisionOf(file)) !== revision) return false
           await fs.rename(from, file)
@@ -95,9 +96,10 @@ export const diskObjects = (root: string): LocalObjects => {
       }),
     remove: (key) =>
       at("remove", key, async (file) => {
-        await removePartials(file)
+        await removeCopies(file)
         await fs.rm(file, { recursive: true, force: true })
       }),
+    sweep: (key) => at("sweep", key, (folder) => removePartials(folder, "")),
     extend: (key, length, bytes) =>
       at("write", key, async (file) => {
         if (length === 0) await fs.mkdir(path.dirname(file), { recursive: true })

@@ -45,6 +45,7 @@ export const memoryObjects = (): MemoryObjects => {
       attempt(() => {
         for (const held of contents.keys()) if (held === key || held.startsWith(`${key}/`)) contents.delete(held)
       }),
+    sweep: () => attempt(() => {}),
     extend: (key, length, bytes) =>
       attempt(() => {
         const kept = contents.get(key)?.subarray(0, length) ?? Buffer.alloc(0)

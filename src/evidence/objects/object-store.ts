@@ -31,8 +31,8 @@ export interface ObjectStore {
   readonly replace: (key: string, content: Content, revision: string) => Effect.Effect<boolean, Failure>
   /** Removes an object, or a folder with all that it holds, and keeps no earlier copy. Nothing there is no error. */
   readonly remove: (key: string) => Effect.Effect<void, Failure>
-  /** Where a store keeps versions, drops those that a killed `replace` left of the folder's objects. */
-  readonly dropHistory?: (folder: string) => Effect.Effect<void, Failure>
+  /** Drops the unlisted copies that a killed writer left of a folder's objects. Nothing may be writing there. */
+  readonly sweep: (folder: string) => Effect.Effect<void, Failure>
 }
 
 /** A store on this machine, whose objects can also grow. */
@@ -42,7 +42,7 @@ export interface LocalObjects extends ObjectStore {
 }
 
 /** A whole bucket: each key has its prefix. */
-export type Bucket = Required<Omit<ObjectStore, "locate">>
+export type Bucket = Omit<ObjectStore, "locate">
 
 /** The listing of `folder` among keys that have no folders of their own. */
 export const listingOf = (keys: Iterable<string>, folder: string): Listing => {

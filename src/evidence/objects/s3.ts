@@ -109,11 +109,13 @@ export const openBucket = (settings: S3Settings): Effect.Effect<Bucket, Failure>
       revision: (key) => on("read", key, async (place) => (await head(place))?.ETag),
       replace: (key, content, revision) =>
         on("rewrite", key, async (place) => {
+          // MinIO takes If-Match as met when there is no object.
+          if ((await head(place)) === undefined) return false
           const replaced = await upload(place, content, { IfMatch: revision })
           if (replaced) await deleteVersions(place, "earlier")
           return replaced
         }),
       remove: (key) => on("remove", key, (place) => deleteVersions(place, "all")),
-      dropHistory: (folder) => on("remove earlier versions of", folder, (place) => deleteVersions(place, "earlier")),
+      sweep: (folder) => on("remove earlier versions of", folder, (place) => deleteVersions(place, "earlier")),
     }
   })

@@ -26,7 +26,7 @@ const bucketFolder = (settings: S3Settings, folder: string): ObjectStore => {
     revision: (key) => using((bucket) => bucket.revision(whole(key))),
     replace: (key, content, revision) => using((bucket) => bucket.replace(whole(key), content, revision)),
     remove: (key) => using((bucket) => bucket.remove(whole(key))),
-    dropHistory: (key) => using((bucket) => bucket.dropHistory(whole(key))),
+    sweep: (key) => using((bucket) => bucket.sweep(whole(key))),
   }
 }
 
