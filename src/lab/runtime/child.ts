@@ -24,7 +24,6 @@ export interface ChildOptions {
   readonly cwd?: string
   /** Laid over the harness's environment. */
   readonly env?: NodeJS.ProcessEnv
-  readonly onOutput?: ((text: string) => void) | undefined
   /** How many pipes it gets, counting the standard three. */
   readonly pipes?: number
 }
@@ -113,12 +112,7 @@ export const startChild = (argv: Argv, options: ChildOptions = {}): Effect.Effec
       guard.tell(String(child.pid ?? ""))
       const tail = makeTail()
       child.stdin.on("error", () => {})
-      for (const stream of [child.stdout, child.stderr]) {
-        stream.setEncoding("utf8").on("data", (text: string) => {
-          tail.add(text)
-          options.onOutput?.(text)
-        })
-      }
+      for (const stream of [child.stdout, child.stderr]) stream.setEncoding("utf8").on("data", tail.add)
       return { process: child, ended: endOf(child), output: tail.text, guard }
     }),
     ({ process: child, ended, guard }) =>

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import net from "node:net"
-import { hostOf, portOf } from "./allowlist.ts"
+import { hostOf, portOf } from "./url.ts"
 import type { Running } from "./child.ts"
 
 /** Succeeds when the service is ready, and otherwise fails with what it found. */
@@ -65,7 +65,7 @@ export const untilHealthy = (probe: Probe, timeoutMs: number, running?: Running)
         ? Effect.never
         : Effect.flatMap(
             Effect.promise(() => running.ended),
-            ({ how }) => Effect.fail(`${how} before it was ready`),
+            ({ code, how }) => Effect.fail(code === 127 ? how : `${how} before it was ready`),
           )
     return Effect.timeoutFail(Effect.raceFirst(polling, ends), {
       duration: timeoutMs,

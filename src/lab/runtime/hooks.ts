@@ -1,12 +1,23 @@
 import * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
 import type { Side } from "../../kernel/model/exchange.ts"
 import { suggest } from "../../kernel/model/nearest.ts"
 import { targetDown } from "../../kernel/model/unverifiable.ts"
 import type { Target, TargetDown } from "../../kernel/services/lab.ts"
-import type { Finished } from "./child.ts"
+import { finish, type Finished, type Running } from "./child.ts"
 
 /** One run of a command. Its `output` is masked and cut down to a sentence. */
 export type Run = Effect.Effect<Finished>
+
+/** `quote` is asked only when the command fails. */
+export const runOf = (
+  start: Effect.Effect<Running, never, Scope.Scope>,
+  timeoutMs: number,
+  quote: (output: string) => Effect.Effect<string>,
+): Run =>
+  Effect.flatMap(finish(start, timeoutMs), (end) =>
+    Effect.map(end.code === 0 ? Effect.succeed("") : quote(end.output), (output) => ({ ...end, output })),
+  )
 
 /** A target's reset and jobs, from the runs that stand for them. */
 export const hooksOf = (

@@ -11,12 +11,12 @@ import { Masker } from "../../kernel/services/masker.ts"
 import { Workspace } from "../../kernel/services/workspace.ts"
 import { revealAll } from "../../kernel/settings/secret.ts"
 import type { Unit } from "../../kernel/settings/unit.ts"
-import { portOf } from "./allowlist.ts"
-import { type Argv, finish, startQuiet } from "./child.ts"
+import { portOf } from "./url.ts"
+import { type Argv, startQuiet } from "./child.ts"
 import { pathAnswers, portIsOpen, untilHealthy } from "./health.ts"
-import { addressVariables, hooksOf, type Run } from "./hooks.ts"
+import { addressVariables, hooksOf, type Run, runOf } from "./hooks.ts"
 import { claimPort, freePort, LOOPBACK } from "./ports.ts"
-import { lastWords, redactor } from "./redact.ts"
+import { quoted } from "./redact.ts"
 
 /** What a target takes from the lab that it `uses`. */
 export type Borrowed = Pick<Target, "addresses" | "manifest">
@@ -75,15 +75,8 @@ export const localTarget = (
     const addresses = borrowed?.addresses ?? {}
     const given = yield* revealAll(settings.env)
     const options = { cwd, env: { ...addressVariables(addresses), ...given, PORT: String(portOf(address)) } }
-    const credentials = Object.keys(given).filter((name) => typeof settings.env?.[name] !== "string")
-    const said = (output: string): Effect.Effect<string> =>
-      Effect.map(
-        redactor(
-          masker,
-          credentials.map((name) => given[name]!),
-        ),
-        (redact) => lastWords(redact(output)),
-      )
+    const credentials = Object.entries(given).flatMap(([name, value]) => (value === settings.env?.[name] ? [] : value))
+    const said = (output: string): Effect.Effect<string> => quoted(masker, credentials, output)
 
     const probe =
       health === undefined
@@ -116,10 +109,7 @@ export const localTarget = (
       )
     }
 
-    const run = (argv: Argv): Run =>
-      Effect.flatMap(finish(startQuiet(argv, options), settings.timeoutMs), (end) =>
-        Effect.map(end.code === 0 ? Effect.succeed("") : said(end.output), (output) => ({ ...end, output })),
-      )
+    const run = (argv: Argv): Run => runOf(startQuiet(argv, options), settings.timeoutMs, said)
     // Arguments may hold credentials, so only the program is named. The verdict's configuration hash covers them.
     const runs = command === undefined ? { kind: "url", url } : { kind: "command", program: command[0] }
     return {

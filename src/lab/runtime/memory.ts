@@ -3,7 +3,7 @@ import * as Layer from "effect/Layer"
 import type { Side } from "../../kernel/model/exchange.ts"
 import { targetDown } from "../../kernel/model/unverifiable.ts"
 import { Lab } from "../../kernel/services/lab.ts"
-import { allowedUrl } from "./allowlist.ts"
+import { allowedUrl } from "./url.ts"
 import { exitedWith } from "./child.ts"
 import { hooksOf, type Run } from "./hooks.ts"
 import { UNVERSIONED } from "./lab.ts"
@@ -22,7 +22,7 @@ export interface LabScript {
   acquired?: Array<Side>
 }
 
-const runOf = (work: () => number | void): Run =>
+const scripted = (work: () => number | void): Run =>
   Effect.sync(() => ({ ...exitedWith(work() ?? 0), output: "", timedOut: false }))
 
 /** A Lab that starts nothing. */
@@ -39,8 +39,8 @@ export const labMemory = (script: LabScript = {}): Layer.Layer<Lab> =>
         )
         const hooks = hooksOf(
           side,
-          script.onReset === undefined ? [] : [runOf(() => void script.onReset?.(side))],
-          new Map(Object.keys(jobs).map((name) => [name, runOf(() => script.onJob?.(side, name))])),
+          script.onReset === undefined ? [] : [scripted(() => void script.onReset?.(side))],
+          new Map(Object.keys(jobs).map((name) => [name, scripted(() => script.onJob?.(side, name))])),
         )
         return { unit, side, url, addresses: script.addresses ?? {}, manifest: { kind: "memory" }, ...hooks }
       }),

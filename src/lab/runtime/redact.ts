@@ -31,3 +31,9 @@ export const lastWords = (redacted: string): string => {
   const shown = lines.slice(named === -1 ? -SHOWN_LINES : named).slice(0, SHOWN_LINES)
   return shown.length === 0 ? "" : ` It said: ${shown.map((line) => line.slice(0, SHOWN_CHARACTERS)).join(" | ")}`
 }
+
+export const quoted = (
+  masker: Masker["Type"],
+  credentials: ReadonlyArray<string>,
+  output: string,
+): Effect.Effect<string> => Effect.map(redactor(masker, credentials), (redact) => lastWords(redact(output)))

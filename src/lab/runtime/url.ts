@@ -1,22 +1,13 @@
 import * as Effect from "effect/Effect"
-import { isIPv4 } from "node:net"
 import type { Side } from "../../kernel/model/exchange.ts"
 import { InvalidInput } from "../../kernel/model/failure.ts"
 import { TargetNotAllowed } from "../../kernel/model/unverifiable.ts"
-
-/** Judged by spelling alone, after the URL parser has made it canonical: no name is ever looked up. */
-const isLoopback = (hostname: string): boolean =>
-  hostname === "localhost" || hostname === "[::1]" || (isIPv4(hostname) && hostname.startsWith("127."))
+import { isAllowedHost } from "../../kernel/settings/allowlist.ts"
 
 export const portOf = (url: URL): number => Number(url.port || (url.protocol === "https:" ? 443 : 80))
 
 /** The host as a socket wants it: an IPv6 address has no brackets. */
 export const hostOf = (url: URL): string => url.hostname.replace(/^\[|\]$/g, "")
-
-const stands = (url: URL, allowHosts: ReadonlyArray<string>): boolean => {
-  const spellings = new Set([url.hostname, hostOf(url), `${url.hostname}:${portOf(url)}`])
-  return allowHosts.some((entry) => spellings.has(entry.toLowerCase()))
-}
 
 /** A side's `url`, once requests may go there. No message repeats it, since a mistyped one may hold a password. */
 export const allowedUrl = (
@@ -37,7 +28,7 @@ export const allowedUrl = (
       next: 'Take them out, and set `headers: { authorization: { env: "NAME" } }` on the target.',
     })
   }
-  return isLoopback(url.hostname) || stands(url, allowHosts)
+  return isAllowedHost(url.hostname, allowHosts, portOf(url))
     ? Effect.succeed(url)
     : new TargetNotAllowed({
         detail: `${url.hostname}, the host of \`${side}.url\`, is off loopback and not in \`allowHosts\`.`,

@@ -1,0 +1,7 @@
+import { group } from "./frame/command.ts"
+import build from "./lab/build.ts"
+import down from "./lab/down.ts"
+import status from "./lab/status.ts"
+import up from "./lab/up.ts"
+
+export default group("lab", [up, status, down, build])

@@ -1,0 +1,117 @@
+import * as Effect from "effect/Effect"
+import { existsSync } from "node:fs"
+import { mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from "node:fs/promises"
+import { homedir } from "node:os"
+import path from "node:path"
+import type { StorageFailed } from "../../../kernel/model/failure.ts"
+import { hashOfJson, hexOf, sha256 } from "../../../kernel/model/hash.ts"
+import { orAbsent, storage } from "../../../kernel/model/storage.ts"
+import { LabBootFailed } from "../../../kernel/model/unverifiable.ts"
+import { lineOf } from "../stack/pins.ts"
+import type { Runtime } from "../stack/stack.ts"
+import { runTool } from "./tool.ts"
+
+/** Where built runtimes are kept. A `fresh` cache shares no download with any earlier build. */
+export interface Cache {
+  readonly folder: string
+  readonly fresh: boolean
+}
+
+export const usersCache = (): Cache => ({
+  folder: path.join(process.env["XDG_CACHE_HOME"] || path.join(homedir(), ".cache"), "parity-harness", "runtimes"),
+  fresh: false,
+})
+
+export const mountOf = (runtime: Runtime): string => `/opt/${runtime.name}`
+
+/** A folder of this name exists only once it is whole. */
+export const builtAt = (cache: Cache, { name, source, pins }: Runtime): string =>
+  path.join(cache.folder, `${name}-${hexOf(hashOfJson([source, pins])).slice(0, 32)}`)
+
+const PINS_FILE = ".pins"
+
+const failure = ({ name, lock }: Runtime): { doing: string; remedy: string } => ({
+  doing: `build the runtime ${name}, since a package in ${lock} is not served or has another hash`,
+  remedy: `Check the pins in ${lock}. Recorded fixtures stay valid.`,
+})
+
+type Install = (runtime: Runtime, work: string, cache: Cache) => Effect.Effect<unknown, LabBootFailed | StorageFailed>
+
+const fromConda: Install = (runtime, work, cache) =>
+  runTool(
+    [
+      ...["micromamba", "create", "--yes", "--quiet", "--no-deps", "--override-channels", "--channel", "conda-forge"],
+      ...["--prefix", path.join(work, "root"), "--relocate-prefix", mountOf(runtime), ...runtime.pins.map(lineOf)],
+    ],
+    { ...failure(runtime), install: "Install micromamba, the package manager of conda-forge, and put it on PATH." },
+    { env: cache.fresh ? { CONDA_PKGS_DIRS: path.join(work, "packages") } : {} },
+  )
+
+const fromDebian: Install = (runtime, work) =>
+  Effect.gen(function* () {
+    const failed = { ...failure(runtime), install: "Build it on Debian: the lock names Debian's packages." }
+    yield* runTool(["apt-get", "download", ...runtime.pins.map(({ spec }) => spec)], failed, { cwd: work })
+    const archives = yield* storage(`list ${work}`, () => readdir(work))
+    for (const pin of runtime.pins) {
+      const archive = path.join(work, archives.find((file) => file.startsWith(`${pin.spec.split("=")[0]}_`)) ?? "")
+      const found = hexOf(sha256(yield* storage(`read ${pin.spec}`, () => readFile(archive))))
+      if (found !== pin.sha256) {
+        const detail = `${pin.spec} has the hash sha256=${found}, and ${runtime.lock} pins ${pin.sha256}.`
+        return yield* new LabBootFailed({ detail, remedy: failed.remedy })
+      }
+      yield* runTool(["dpkg-deb", "--extract", archive, path.join(work, "root")], failed)
+    }
+  })
+
+export const buildRuntime = (cache: Cache, runtime: Runtime): Effect.Effect<void, LabBootFailed | StorageFailed> =>
+  Effect.gen(function* () {
+    const built = builtAt(cache, runtime)
+    if (existsSync(built)) return
+    yield* Effect.log(`Building ${runtime.name} from ${runtime.lock}`)
+    const work = yield* Effect.acquireRelease(
+      storage(`write to ${cache.folder}`, async () => {
+        await mkdir(cache.folder, { recursive: true })
+        return mkdtemp(path.join(cache.folder, ".building-"))
+      }),
+      (folder) => Effect.promise(() => rm(folder, { recursive: true, force: true })),
+    )
+    const root = path.join(work, "root")
+    yield* (runtime.source === "conda" ? fromConda : fromDebian)(runtime, work, cache)
+    // The sandbox runs as another user than the one who builds.
+    yield* runTool(["chmod", "-R", "a+rX", root], { ...failure(runtime), doing: `open up ${root}` })
+    yield* storage(`keep ${built}`, async () => {
+      await writeFile(path.join(root, PINS_FILE), runtime.pins.map(lineOf).join("\n"))
+      await rename(root, built).catch((error) => {
+        // Another build of the same pins may have come first.
+        if (!existsSync(built)) throw error
+      })
+    })
+  }).pipe(Effect.scoped)
+
+/** The pin whose package an earlier build found to have another hash. */
+const wrongHash = async (cache: Cache, { pins, lock }: Runtime): Promise<string | undefined> => {
+  for (const build of (await readdir(cache.folder).catch(orAbsent)) ?? []) {
+    const known = (await readFile(path.join(cache.folder, build, PINS_FILE), "utf8").catch(orAbsent)) ?? ""
+    for (const line of known.split("\n")) {
+      const pin = pins.find((pin) => line.startsWith(`${pin.spec}[`) && line !== lineOf(pin))
+      if (pin !== undefined) return `${lock} pins the hash ${pin.sha256}, but the package is ${line}.`
+    }
+  }
+  return undefined
+}
+
+export const mustBeBuilt = (
+  cache: Cache,
+  stack: string,
+  runtime: Runtime,
+): Effect.Effect<void, LabBootFailed | StorageFailed> =>
+  existsSync(builtAt(cache, runtime))
+    ? Effect.void
+    : Effect.flatMap(
+        storage(`read ${cache.folder}`, () => wrongHash(cache, runtime)),
+        (wrong) =>
+          new LabBootFailed({
+            detail: wrong ?? `The runtime ${runtime.name} is not built for the hashes in ${runtime.lock}.`,
+            remedy: `${wrong === undefined ? "Run" : "Mend the pin, then run"} \`harness lab build ${stack}\`.`,
+          }),
+      )

@@ -1,0 +1,132 @@
+import * as Effect from "effect/Effect"
+import { spawn } from "node:child_process"
+import { once } from "node:events"
+import { existsSync } from "node:fs"
+import { open } from "node:fs/promises"
+import path from "node:path"
+import { lock } from "proper-lockfile"
+import type { Failure, StorageFailed } from "../../../kernel/model/failure.ts"
+import { storage } from "../../../kernel/model/storage.ts"
+import { LabBootFailed } from "../../../kernel/model/unverifiable.ts"
+import { Workspace } from "../../../kernel/services/workspace.ts"
+import type { Argv } from "../child.ts"
+import { boot, type BootNeeds } from "./boot.ts"
+import { logPath } from "./service.ts"
+import { mustExist, type Stack } from "./stack.ts"
+import {
+  forgetState,
+  identityOf,
+  type Phase,
+  readState,
+  settledState,
+  type State,
+  stateFolder,
+  writeState,
+} from "./state.ts"
+import { confirmed } from "./status.ts"
+
+// A lab that is up belongs to a supervisor: a detached harness process that boots it and holds its relays.
+
+/** Set for the harness that is to be the supervisor. */
+export const SUPERVISOR = "HARNESS_LAB_SUPERVISOR"
+
+const POLL_MS = 20
+const STOP_MS = 30_000
+
+/** Keeps a lab up until it is interrupted. A service that dies leaves the others running, for the taps to notice. */
+export const supervise = (stack: Stack): Effect.Effect<never, LabBootFailed | Failure, BootNeeds> =>
+  Effect.gen(function* () {
+    const workspace = yield* Workspace
+    const say = (phase: Phase): Effect.Effect<void, StorageFailed> =>
+      Effect.provideService(writeState(stack.name, stack.digest, phase), Workspace, workspace)
+    const sayFailed = (error: LabBootFailed | Failure): ReturnType<typeof say> =>
+      error._tag === "LabBootFailed"
+        ? say({ status: "FAILED", detail: error.detail, remedy: error.remedy })
+        : say({ status: "FAILED", detail: error.message })
+    yield* say({ status: "BOOTING" })
+    return yield* Effect.gen(function* () {
+      const { booted, loss } = yield* boot(stack, { onService: (service) => say({ status: "BOOTING", service }) })
+      yield* say({ status: "READY", booted })
+      yield* Effect.flatMap(loss, sayFailed)
+      return yield* Effect.forever(Effect.sleep("1 day"))
+    }).pipe(Effect.scoped, Effect.tapError(sayFailed))
+  })
+
+/** One caller at a time decides whether a supervisor has to start or stop. */
+const inTurn = <A, E>(stack: string, work: Effect.Effect<A, E, Workspace>): Effect.Effect<A, E | Failure, Workspace> =>
+  Effect.flatMap(stateFolder(stack), (folder) => {
+    const retries = { retries: 1200, minTimeout: 100, maxTimeout: 100 }
+    const options = { lockfilePath: path.join(folder, "turn.lock"), retries, onCompromised: () => {} }
+    return Effect.acquireUseRelease(
+      storage(`lock ${folder}`, () => lock(folder, options)),
+      () => work,
+      (release) => Effect.ignore(Effect.tryPromise(release)),
+    )
+  })
+
+const isRunning = (pid: number): Effect.Effect<boolean> => Effect.promise(async () => !!(await identityOf(pid)))
+
+/** Returns once the supervisor has taken its lab down and is gone. */
+const stop = (pid: number): Effect.Effect<void> => {
+  const signal = (name: NodeJS.Signals): Effect.Effect<void> => Effect.ignore(Effect.try(() => process.kill(pid, name)))
+  const gone = Effect.repeat(Effect.delay(isRunning(pid), POLL_MS), { while: (running) => running })
+  return Effect.andThen(signal("SIGTERM"), gone).pipe(
+    Effect.timeout(STOP_MS),
+    Effect.orElse(() => Effect.andThen(signal("SIGKILL"), gone)),
+    Effect.asVoid,
+  )
+}
+
+const clear = (stack: string, state: State | undefined): Effect.Effect<void, StorageFailed, Workspace> =>
+  Effect.andThen(state?.alive ? stop(state.pid) : Effect.void, forgetState(stack))
+
+/** Needs no manifest, so a lab whose folder was broken or removed meanwhile can still be stopped. */
+export const takeDown = (stack: string): Effect.Effect<void, Failure, Workspace> =>
+  Effect.gen(function* () {
+    const { root } = yield* Workspace
+    if (!existsSync(path.join(root, logPath(stack)))) yield* mustExist(root, stack)
+    yield* inTurn(
+      stack,
+      Effect.flatMap(readState(stack), (state) => clear(stack, state)),
+    )
+  })
+
+/** Where a supervisor that dies before it has written any state can still say why. */
+const SUPERVISOR_LOG = "supervisor.log"
+
+const launch = (stack: string, [program, ...args]: Argv): Effect.Effect<number, StorageFailed, Workspace> =>
+  Effect.gen(function* () {
+    const { root } = yield* Workspace
+    const log = path.join(yield* stateFolder(stack), SUPERVISOR_LOG)
+    return yield* storage("start the lab's supervisor", async () => {
+      const stderr = await open(log, "w")
+      const env = { ...process.env, [SUPERVISOR]: "1" }
+      const child = spawn(program!, args, { cwd: root, env, detached: true, stdio: ["ignore", "ignore", stderr.fd] })
+      await once(child, "spawn").finally(() => stderr.close())
+      child.unref()
+      return child.pid!
+    })
+  })
+
+/** Leaves the lab READY or FAILED. `supervisor` is the command line that ends in `supervise`. */
+export const putUp = (stack: Stack, supervisor: Argv): Effect.Effect<State, LabBootFailed | Failure, Workspace> =>
+  Effect.suspend(() => {
+    const { name } = stack
+    let mine: number | undefined
+    const start = Effect.gen(function* () {
+      const state = yield* confirmed(stack, yield* readState(name))
+      if (state !== undefined && state.status !== "FAILED" && state.digest === stack.digest) return
+      yield* clear(name, state)
+      mine = yield* launch(name, supervisor)
+      while ((yield* readState(name)) === undefined && (yield* isRunning(mine))) yield* Effect.sleep(POLL_MS)
+    })
+    const gone = new LabBootFailed({
+      detail: `The supervisor of ${name} ended before the lab was ready.`,
+      remedy: `Read .harness/labs/${name}/${SUPERVISOR_LOG}, then run \`harness lab up ${name}\` again.`,
+    })
+    return inTurn(name, start).pipe(
+      Effect.andThen(settledState(name)),
+      Effect.flatMap((state) => (state === undefined ? gone : Effect.succeed(state))),
+      Effect.onInterrupt(() => (mine === undefined ? Effect.void : Effect.interruptible(stop(mine)))),
+    )
+  })
