@@ -1,0 +1,78 @@
+import { bodyValue } from "../formats/body.ts"
+import type { Answered, Pairing } from "../model/answer.ts"
+import type { Policy } from "../model/basis.ts"
+import { mediaTypeOf, type Observation, type Request, type Response } from "../model/exchange.ts"
+import type { Rule } from "../model/rule.ts"
+import { type CompiledRules, compileRules, type RuleCursor } from "../rules/compiled.ts"
+import { withoutQuery } from "../rules/scope.ts"
+import type { Value } from "../value/value.ts"
+import { type Comparison, diff } from "./differ.ts"
+import { headerFilter, observationValue } from "./observation.ts"
+import { LONG_ID, Renaming } from "./renaming.ts"
+
+/** A request and what it is expected to do. */
+export interface Step {
+  readonly request: Request
+  readonly observed: Observation
+}
+
+/** A step, read once for all the answers that it is compared with. */
+export interface Reading {
+  readonly step: Step
+  readonly value: Value
+  readonly body: Value
+  readonly cursor: RuleCursor
+}
+
+export interface Comparer {
+  readonly rules: CompiledRules
+  readonly read: (step: Step) => Reading
+  /** Compares an answer with the step. The ids that it pairs are added to `renaming`. */
+  readonly compare: (reading: Reading, answer: Observation, renaming: Renaming) => Comparison
+  /** Compares any value with the step's own. */
+  readonly compareValue: (reading: Reading, live: Value, renaming: Renaming) => Comparison
+}
+
+const namesId = ({ method, path, body }: Request, id: string): boolean =>
+  id.length >= LONG_ID
+    ? path.includes(id) || (body.kind === "text" && body.text.includes(id))
+    : method !== "POST" && withoutQuery(path).endsWith(`/${id}`)
+
+const hasSameBody = (a: Response, b: Response): boolean =>
+  (a.body === b.body || (a.body.kind === "text" && b.body.kind === "text" && a.body.text === b.body.text)) &&
+  mediaTypeOf(a.headers) === mediaTypeOf(b.headers)
+
+export const makeComparer = (rules: ReadonlyArray<Rule>, policy: Pick<Policy, "headers"> = {}): Comparer => {
+  const compiled = compileRules(rules)
+  const { hasIds, idNames } = compiled
+  const isCompared = headerFilter(policy.headers)
+  const compareValue: Comparer["compareValue"] = ({ step, value, cursor }, live, renaming) =>
+    diff(value, live, cursor, { hasIds, idNames, renaming, isPinned: (id) => namesId(step.request, id) })
+  return {
+    rules: compiled,
+    compareValue,
+    read: (step) => {
+      const { request, observed } = step
+      const body = bodyValue(observed.response.headers, observed.response.body)
+      const cursor = compiled.at(request.method, request.path, observed.response.status)
+      return { step, body, cursor, value: observationValue(observed, body, isCompared) }
+    },
+    compare: (reading, answer, renaming) => {
+      const { response } = answer
+      const isSame = hasSameBody(reading.step.observed.response, response)
+      const body = isSame ? reading.body : bodyValue(response.headers, response.body)
+      return compareValue(reading, observationValue(answer, body, isCompared), renaming)
+    },
+  }
+}
+
+/** Compares a step that stands alone, knowing only the pairings that were carried into its request. */
+export const compareAlone = (
+  comparer: Comparer,
+  reading: Reading,
+  answer: Answered,
+): Comparison & { readonly pairings: ReadonlyArray<Pairing> } => {
+  const renaming = new Renaming(answer.carried)
+  const { differences, excluded } = comparer.compare(reading, answer, renaming)
+  return { differences, excluded, pairings: renaming.pairings }
+}
