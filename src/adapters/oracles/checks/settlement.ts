@@ -1,0 +1,58 @@
+import type { Decimal } from "decimal.js"
+import { type BillingEvent, defineOracle, type Oracle, type Outcome, type Row } from "../../../kernel/model/oracle.ts"
+import type { Movements } from "../feed.ts"
+import { Exact, isPosting, sizeOf } from "../money.ts"
+import { gap, groupBy, posted, unverifiable } from "./outcomes.ts"
+
+const LINE = { reference: "text", amount: "money", currency: "currency", type: "text?" } as const
+type Line = Row<typeof LINE>
+
+/** A charge and its refunds may share a reference, so a line and an event pair by reference and direction. */
+const keyOf = (reference: string, isRefund: boolean): string => `${isRefund ? "-" : "+"}${reference}`
+
+const signed = (event: BillingEvent): Decimal =>
+  sizeOf(event, event.amount!).times(event.movement === "refund" ? -1 : 1)
+
+/** Equal amounts pair first. What is left on either side is a gap. */
+function* pair(events: ReadonlyArray<BillingEvent>, lines: ReadonlyArray<Line>): Iterable<Outcome> {
+  const open = groupBy(lines, (line) => `${line.currency}${new Exact(line.amount).toFixed()}`)
+  const unpaired: Array<BillingEvent> = []
+  for (const event of events) {
+    if (open.get(`${event.currency}${signed(event).toFixed()}`)?.pop() === undefined) unpaired.push(event)
+    else yield posted(event.id)
+  }
+  const spare = [...open.values()].flat()
+  for (const event of unpaired) {
+    const line = spare.pop()
+    if (line === undefined) yield gap(event.id, "timesSettled", lines.length, events.length)
+    else if (line.currency !== event.currency) yield gap(event.id, "currency", line.currency, event.currency!)
+    else yield gap(event.id, "amount", line.amount, signed(event).toFixed())
+  }
+  if (spare.length > 0) yield gap(events.at(-1)!.id, "timesSettled", lines.length, events.length)
+}
+
+/** Every charge and refund is settled once, for its amount, and nothing else is settled. */
+export const settlement = (sourceIsWider: boolean, movementOf: Movements): Oracle =>
+  defineOracle({
+    reads: LINE,
+    *check(events, rows) {
+      const lines = rows.map((row) =>
+        movementOf(row.type ?? "") === "refund" && !row.amount.startsWith("-")
+          ? { ...row, amount: `-${row.amount}` }
+          : row,
+      )
+      const settled = groupBy(lines, (line) => keyOf(line.reference, line.amount.startsWith("-")))
+      const billed = groupBy(events.filter(isPosting), ({ reference, movement }) =>
+        reference === undefined ? "" : keyOf(reference, movement === "refund"),
+      )
+      for (const [key, group] of billed) {
+        if (key !== "" && group.every((event) => event.amount !== undefined && event.currency !== undefined)) {
+          yield* pair(group, settled.get(key) ?? [])
+        } else for (const { id } of group) yield unverifiable(id, "it has no reference, no amount or no currency")
+      }
+      if (sourceIsWider) return
+      for (const [key, group] of settled) {
+        if (!billed.has(key)) for (const { reference } of group) yield gap(reference, "reference", reference, null)
+      }
+    },
+  })

@@ -1,0 +1,36 @@
+import type { BillingEvent, Row } from "../../kernel/model/oracle.ts"
+import type { OneOracle } from "../../kernel/settings/oracles.ts"
+
+/** The id comes first, because a source's first field is its cursor. */
+export const FEED_FIELDS = {
+  id: "text",
+  type: "text",
+  occurredAt: "time",
+  orderId: "text?",
+  merchantId: "text?",
+  reference: "text?",
+  amount: "money?",
+  fee: "money?",
+  currency: "currency?",
+} as const
+
+const TYPES = {
+  charge: ["CAPTURE", "CHARGE"],
+  refund: ["REFUND"],
+  none: ["REDEEMED", "UNREDEEMED", "FULFILLED", "VIEWED", "CANCEL", "RESCIND_AUTHORIZATION"],
+}
+
+export type Movements = (type: string) => BillingEvent["movement"]
+
+export const movementsOf = (types: OneOracle["types"] = {}): Movements => {
+  // A team's own lists come last, so that they win over a built-in one.
+  const known = new Map(
+    [...Object.entries(TYPES).filter(([movement]) => !(movement in types)), ...Object.entries(types)].flatMap(
+      ([movement, names = []]) => names.map((name) => [name.toUpperCase(), movement as BillingEvent["movement"]]),
+    ),
+  )
+  return (type) => known.get(type.toUpperCase()) ?? "unknown"
+}
+
+export const eventsOf = (rows: ReadonlyArray<Row>, movementOf: Movements): Array<BillingEvent> =>
+  (rows as ReadonlyArray<Row<typeof FEED_FIELDS>>).map((row) => ({ ...row, movement: movementOf(row.type) }))

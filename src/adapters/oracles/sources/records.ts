@@ -1,0 +1,64 @@
+import type { Fields } from "../../../kernel/model/oracle.ts"
+import { OracleUnavailable } from "../../../kernel/model/unverifiable.ts"
+import type { Source } from "../../../kernel/settings/oracles.ts"
+
+/** A source's text, before any of it is read as a number or a time. */
+export interface Records {
+  /** One cell for each of the oracle's fields, in their order. A missing value is the empty text. */
+  readonly cells: ReadonlyArray<ReadonlyArray<string>>
+  /** Where a record stands, such as `line 7`. */
+  readonly placeOf: (index: number) => string
+}
+
+export interface Column {
+  readonly field: string
+  /** The source's name for it. */
+  readonly name: string
+  readonly required: boolean
+}
+
+export const unreadable = (detail: string): OracleUnavailable => new OracleUnavailable({ detail })
+
+export const tooManyRows = (source: Source): OracleUnavailable =>
+  unreadable(`it holds more than ${source.maxRows} rows. Narrow its window, or raise \`maxRows\``)
+
+export const columnsOf = (source: Source, fields: Fields): Array<Column> => {
+  const stray = Object.keys(source.columns ?? {}).find((field) => !Object.hasOwn(fields, field))
+  if (stray !== undefined) {
+    throw unreadable(`\`columns\` maps ${stray}, which is none of ${Object.keys(fields).join(", ")}`)
+  }
+  return Object.entries(fields).map(([field, kind]) => ({
+    field,
+    name: source.columns?.[field] ?? field,
+    required: !kind.endsWith("?"),
+  }))
+}
+
+/** `orderId`, `order_id` and `Order ID` are one name. */
+export const foldName = (name: string): string =>
+  name
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[\s_-]/g, "")
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null
+
+/** A member by its name in any spelling, or a nested one by a dotted path. */
+export const memberOf = (record: unknown, name: string): unknown => {
+  if (!isRecord(record)) return undefined
+  if (Object.hasOwn(record, name)) return record[name]
+  const dot = name.indexOf(".")
+  if (dot > 0) return memberOf(memberOf(record, name.slice(0, dot)), name.slice(dot + 1))
+  const folded = foldName(name)
+  const key = Object.keys(record).find((candidate) => foldName(candidate) === folded)
+  return key === undefined ? undefined : record[key]
+}
+
+export const cellsOf = (record: unknown, columns: ReadonlyArray<Column>): Array<string> =>
+  columns.map(({ name }) => {
+    const value = memberOf(record, name) ?? ""
+    if (value instanceof Date) return value.toJSON() ?? ""
+    if (!isRecord(value)) return String(value)
+    throw unreadable(`${name} holds several values. Name one in \`columns\`, as in "${name}.value"`)
+  })

@@ -1,0 +1,89 @@
+import isISO8601 from "validator/lib/isISO8601.js"
+import type { FieldKind, Fields, Row } from "../../../kernel/model/oracle.ts"
+import type { Source } from "../../../kernel/settings/oracles.ts"
+import { Exact, placesOf } from "../money.ts"
+import { type Mark, markShownBy, readNumber } from "./numbers.ts"
+import { type Column, type Records, unreadable } from "./records.ts"
+
+const TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?$/
+
+/** A time without a zone is in UTC, whatever the machine's is. */
+const readTime = (cell: string, bareDateAt: string): string | undefined => {
+  const [, date, time = bareDateAt, zone = "Z"] = TIME.exec(cell) ?? []
+  if (date === undefined || !isISO8601.default(date, { strict: true })) return undefined
+  const offset = zone === "UTC" ? "Z" : /^[+-]\d\d$/.test(zone) ? `${zone}:00` : zone
+  return new Date(`${date}T${time}${offset}`).toJSON() ?? undefined
+}
+
+const readCurrency = (cell: string): string | undefined => {
+  const code = cell.normalize("NFKC").toUpperCase()
+  return /^[A-Z]{3}$/.test(code) ? code : undefined
+}
+
+const withoutPercent = (cell: string): string => cell.replace(/\s?%$/, "")
+
+const A_NUMBER = "a number, such as 1234.50, with the same decimal mark as the others"
+const A_TIME = "a date or time in ISO 8601, such as 2027-01-31 or 2027-01-31T09:30:00Z"
+
+const KINDS: Readonly<Record<FieldKind, readonly [(cell: string, mark: Mark) => string | undefined, string]>> = {
+  text: [(cell) => cell.normalize("NFC"), "text"],
+  money: [readNumber, A_NUMBER],
+  number: [readNumber, A_NUMBER],
+  percent: [(cell, mark) => readNumber(withoutPercent(cell), mark), A_NUMBER],
+  currency: [readCurrency, "a three-letter currency code, such as EUR"],
+  time: [(cell) => readTime(cell, "00:00"), A_TIME],
+  end: [(cell) => readTime(cell, "23:59:59.999"), A_TIME],
+}
+
+/** A cell is quoted only where it is a short run of digits and signs, since a shifted column could hold anything. */
+const shown = (cell: string): string => (/^[\d .,/()+-]{1,12}$/.test(cell) ? `"${cell}"` : "its value")
+
+/** The mark that a file's own numbers show. A file that shows none may hold no number that depends on it. */
+const markOf = ({ cells, placeOf }: Records, numeric: ReadonlyArray<number>): Mark => {
+  let doubt: string | undefined
+  for (const [index, record] of cells.entries()) {
+    for (const at of numeric) {
+      const cell = withoutPercent(record[at]!)
+      const mark = markShownBy(cell)
+      if (mark !== undefined) return mark
+      if (readNumber(cell, ".") !== readNumber(cell, ",")) doubt ??= `${placeOf(index)}: ${shown(cell)}`
+    }
+  }
+  if (doubt === undefined) return "."
+  throw unreadable(`${doubt} could have a decimal mark or a thousands mark. Set \`decimal\` to "." or ","`)
+}
+
+export const decodeRows = (
+  records: Records,
+  source: Source,
+  fields: Fields,
+  columns: ReadonlyArray<Column>,
+): Array<Row> => {
+  const kinds = columns.map(({ field }) => fields[field]!.replace("?", "") as FieldKind)
+  const numeric = kinds.flatMap((kind, at) => (kind === "money" || kind === "number" || kind === "percent" ? [at] : []))
+  const mark = source.decimal ?? (source.csv === undefined ? "." : markOf(records, numeric))
+  const money = source.minorUnits ? columns.filter((_, at) => kinds[at] === "money") : []
+  const currency = columns[kinds.indexOf("currency")]?.field ?? ""
+
+  return records.cells.map((cells, index) => {
+    const row: Record<string, string | undefined> = {}
+    for (const [at, { field, name, required }] of columns.entries()) {
+      const cell = cells[at]!
+      if (cell === "") {
+        if (required) throw unreadable(`${records.placeOf(index)} has no ${name}. Fill it in, or check \`columns\``)
+        continue
+      }
+      const [read, wanted] = KINDS[kinds[at]!]
+      row[field] = read(cell, mark)
+      if (row[field] === undefined)
+        throw unreadable(`${records.placeOf(index)}, ${name}: write ${shown(cell)} as ${wanted}`)
+    }
+    for (const { field } of money) {
+      if (row[field] === undefined) continue
+      if (row[currency] === undefined)
+        throw unreadable(`${records.placeOf(index)} has no currency, which \`minorUnits\` needs`)
+      row[field] = new Exact(row[field]).div(10 ** placesOf(row[currency])).toFixed()
+    }
+    return row
+  })
+}
