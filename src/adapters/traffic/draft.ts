@@ -63,6 +63,14 @@ export const bytesFor = (body: string | Buffer, headers: ReadonlyArray<Header>):
   return Buffer.from(body, latin1 && !/[^\0-\xff]/.test(body) ? "latin1" : "utf8")
 }
 
+export const concatenated = (pieces: ReadonlyArray<string | Buffer>): string | Buffer =>
+  pieces.every((piece) => typeof piece === "string")
+    ? pieces.join("")
+    : Buffer.concat(pieces.map((piece) => Buffer.from(piece)))
+
+/** `encodeURIComponent`, which a lone surrogate does not make throw. */
+export const percentEncoded = (text: string): string => encodeURIComponent(Buffer.from(text).toString())
+
 /** A recorded answer whose body the file holds after content-encoding. */
 export const decodedResponse = (
   status: number,

@@ -95,3 +95,15 @@ export async function* linesOf(file: TrafficFile): AsyncGenerator<{ first: numbe
   }
   if (rest !== "") yield { first, lines: [rest] }
 }
+
+/** For formats with one entry on each line. Empty lines are passed over. */
+export async function* eachLine<A>(
+  file: TrafficFile,
+  read: (line: string, number: number) => A,
+): AsyncGenerator<Array<A>> {
+  for await (const { first, lines } of linesOf(file)) {
+    const batch: Array<A> = []
+    lines.forEach((line, offset) => line.trim() !== "" && batch.push(read(line.trim(), first + offset)))
+    yield batch
+  }
+}

@@ -1,6 +1,6 @@
 import { METHODS } from "node:http"
 import { type Header, headerOf, mediaTypeOf } from "../../kernel/model/exchange.ts"
-import { basicAuth, bytesFor, type Draft, Unusable, withDefault, without } from "./draft.ts"
+import { basicAuth, concatenated, type Draft, Unusable, withDefault, without } from "./draft.ts"
 import type { TrafficFile } from "./file.ts"
 import { URLENCODED } from "./form.ts"
 import { included } from "./included.ts"
@@ -61,8 +61,7 @@ const bodyFrom = (
   const end = isMultipart ? "\r\n" : type === URLENCODED ? "" : "\n"
   const spaced = pieces.flatMap((piece, at) => (at === 0 ? [piece] : [end, piece]))
   if (isMultipart || /ndjson/.test(type)) spaced.push(end)
-  if (spaced.every((piece) => typeof piece === "string")) return spaced.join("")
-  return Buffer.concat(spaced.map((piece) => bytesFor(piece, headers)))
+  return concatenated(spaced)
 }
 
 export const draftOf = (written: Written, variables: Variables, file: TrafficFile): Draft => {

@@ -17,10 +17,10 @@ const regularFile = (name: string): { real: string; size: number } | undefined =
 }
 
 /**
- * A file that an entry names, by its path from the traffic file or from the current folder. It must lie under one of
+ * Finds a file that an entry names, by its path from the traffic file or from the current folder. It must lie under one of
  * the two, so that a traffic file from elsewhere cannot have the user's other files sent and recorded.
  */
-export const included = (from: TrafficFile, name: string): Buffer => {
+export const locate = (from: TrafficFile, name: string): string => {
   const folders = [path.dirname(path.resolve(from.path)), process.cwd()]
   const found = folders.map((folder) => regularFile(path.resolve(folder, name))).find((file) => file !== undefined)
   if (found === undefined) throw new Unusable("it names a file that is not there")
@@ -28,8 +28,13 @@ export const included = (from: TrafficFile, name: string): Buffer => {
     throw new Unusable("it names a file outside both the traffic file's folder and the current one")
   }
   if (found.size > LIMITS.bodyBytes) throw new Unusable(`it names a file larger than ${inMebibytes(LIMITS.bodyBytes)}`)
+  return found.real
+}
+
+export const included = (from: TrafficFile, name: string): Buffer => {
+  const real = locate(from, name)
   try {
-    return readFileSync(found.real)
+    return readFileSync(real)
   } catch {
     throw new Unusable("it names a file that may not be read")
   }

@@ -21,3 +21,8 @@ export const readJson = async (file: TrafficFile): Promise<unknown> => {
 /** The member at a path, if every step of it is there. */
 export const memberOf = (value: unknown, ...path: ReadonlyArray<string>): unknown =>
   path.reduce((inner, key) => (inner as Record<string, unknown> | null | undefined)?.[key], value)
+
+export const listOf = (value: unknown): ReadonlyArray<unknown> => (Array.isArray(value) ? value : [])
+
+export const membersOf = (value: unknown): Array<[string, unknown]> =>
+  typeof value === "object" && value !== null && !Buffer.isBuffer(value) ? Object.entries(value) : []

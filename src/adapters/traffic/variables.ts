@@ -1,6 +1,6 @@
 import { randomInt, randomUUID } from "node:crypto"
 import { LIMITS } from "../../kernel/model/limits.ts"
-import { Unusable } from "./draft.ts"
+import { percentEncoded, Unusable } from "./draft.ts"
 
 export type Variables = (name: string) => string | undefined
 
@@ -17,8 +17,8 @@ export const unset = (name: string): Unusable =>
 
 /** The generated values that REST Client, JetBrains and Postman have in common. */
 const generated = (expression: string): string | undefined => {
-  const [, min = "0", max = "1000"] = /^\$randomInt(?: +(-?\d{1,14}) +(-?\d{1,14}))?$/.exec(expression) ?? [, "0", "0"]
-  if (Number(min) < Number(max)) return String(randomInt(Number(min), Number(max)))
+  const [isInt, min = 0, max = 1000] = /^\$randomInt(?: +(-?\d{1,14}) +(-?\d{1,14}))?$/.exec(expression) ?? []
+  if (isInt && Number(min) < Number(max)) return String(randomInt(Number(min), Number(max)))
   if (/^\$(?:guid|uuid|random\.uuid|randomUUID)$/.test(expression)) return randomUUID()
   if (expression === "$timestamp") return String(Math.floor(Date.now() / 1000))
   return /^\$(?:isoTimestamp|datetime iso8601)$/.test(expression) ? new Date().toISOString() : undefined
@@ -43,7 +43,7 @@ export const expand = (template: string, variables: Variables): string => {
         throw new Unusable("its variables refer to one another without end")
       }
       const filled = fill(value, depth + 1)
-      return inner.trim().startsWith("%") ? encodeURIComponent(Buffer.from(filled).toString()) : filled
+      return inner.trim().startsWith("%") ? percentEncoded(filled) : filled
     })
   return fill(template, 0)
 }
