@@ -20,6 +20,8 @@ export const bundle = (outdir) =>
     platform: "node",
     target: "node20.19",
     external,
+    // For CommonJS packages that expect it.
+    define: { __filename: "import.meta.filename" },
     logLevel: "error",
     banner: {
       js: 'import { createRequire as __require0 } from "node:module"; const require = __require0(import.meta.url);',

@@ -17,7 +17,8 @@ import { VaultLive } from "../lab/vault/vault.ts"
 
 /** The real layer of every service, for the workspace that holds the folder `start`. */
 export const liveLayer = (start?: string): Layer.Layer<Services, Failure> =>
-  Layer.mergeAll(LabLive, RecorderLive, withDecisions(ReplayerHttp), ObserverLive, OraclesLive).pipe(
+  Layer.mergeAll(LabLive, RecorderLive, ObserverLive, OraclesLive).pipe(
+    Layer.provideMerge(withDecisions(ReplayerHttp)),
     Layer.provideMerge(Layer.mergeAll(FixtureStoreLive, EvidenceLive, NormalizationLedgerLive)),
     Layer.provideMerge(Layer.mergeAll(MaskerLive, VaultLive, WorkLedgerLive)),
     Layer.provideMerge(workspaceLayer(start)),

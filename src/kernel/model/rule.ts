@@ -1,3 +1,5 @@
+import { hashOfJson } from "./hash.ts"
+
 export const RULE_KINDS = ["timestamp", "id", "unordered", "tolerance", "pattern", "null-as-absent", "ignore"] as const
 export type RuleKind = (typeof RULE_KINDS)[number]
 
@@ -30,7 +32,9 @@ export interface Rule extends RuleSpec {
 export interface RuleSet {
   /** How many entries the normalization ledger had. */
   readonly version: number
-  /** Covers those entries. */
+  /** Covers the version and the rules. */
   readonly hash: string
   readonly rules: ReadonlyArray<Rule>
 }
+
+export const ruleSetHashOf = ({ version, rules }: Omit<RuleSet, "hash">): string => hashOfJson({ version, rules })

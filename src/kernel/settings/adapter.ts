@@ -10,7 +10,7 @@ const Strings = Schema.Array(Schema.String)
 export const UnitSettings = Schema.Struct({
   /** Lets the harness send writes to both targets. */
   mutations: Schema.optionalWith(Schema.Boolean, { default: () => false }),
-  /** Fixture classes by route, such as `{ search: ["GET /items"] }`. Other requests fall in a class of the unit's name. */
+  /** Fixture classes by route, such as `{ search: ["GET /items"] }`. A request in none is not recorded. */
   classes: Schema.optional(named(Strings)),
   /** The batch or cron work that belongs to the unit. */
   jobs: Schema.optional(Strings),

@@ -17,6 +17,8 @@ const fields = {
   lab: Schema.optional(Schema.String),
   /** A module whose default export is decision logic. */
   decide: Schema.optional(Schema.String),
+  /** A lab whose services this target needs. It is booted first, and a command gets `LAB_ADDRESS_<NAME>` for each. */
+  uses: Schema.optional(Schema.String),
   cwd: Schema.optional(Schema.String),
   env: Schema.optional(Schema.Record({ key: Schema.String, value: Secret })),
   /** A path that answers below 500 once the command is ready. Without it, an open port is enough. */

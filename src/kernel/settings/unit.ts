@@ -38,9 +38,7 @@ export const unitsOf = (adapter: string, adapterSettings: AdapterSettings): Arra
   Object.entries(adapterSettings.units).map(([name, settings]) => ({ adapter, name, adapterSettings, settings }))
 
 /** Every class that the unit's fixtures can fall in. */
-export const classesOf = (unit: Unit): Array<string> => [
-  ...new Set([...Object.keys(unit.settings.classes ?? {}), unit.name]),
-]
+export const classesOf = (unit: Unit): Array<string> => Object.keys(unit.settings.classes ?? { [unit.name]: [] })
 
 /** Covers the unit's settings and its adapter's, but not the adapter's other units. */
 export const configHashOf = ({ adapterSettings: { units: _, ...adapter }, settings }: Unit): string => {

@@ -32,7 +32,7 @@ export class Value {
     private openedChildren: ReadonlyArray<Value> | undefined,
     readonly traits: Traits | undefined,
     readonly tape: Tape | undefined,
-    private readonly token: number,
+    readonly token: number,
   ) {}
 
   static leaf(type: Exclude<ValueType, "array" | "object">, text: string, traits?: Traits): Value {

@@ -1,0 +1,50 @@
+import { describe, type Difference } from "../compare/difference.ts"
+import type { DivergenceGroup } from "../model/findings.ts"
+import { hexOf, sha256 } from "../model/hash.ts"
+import { byCodeUnit } from "../model/text.ts"
+import { generalField } from "../rules/field.ts"
+import { type Sized, Smallest } from "./smallest.ts"
+
+const MOST_GROUPS = 100
+
+const changeOf = ({ path, recorded, live }: Difference): string => {
+  if (live === undefined) return "missing from the candidate"
+  if (recorded === undefined) return "only in the candidate"
+  if (path.length === 2 && path[1] === "status") return `${recorded.text} became ${live.text}`
+  return recorded.type === live.type ? "value changed" : `${recorded.type} became ${live.type}`
+}
+
+interface Group {
+  readonly field: string
+  readonly change: string
+  count: number
+  readonly example: Smallest<DivergenceGroup["example"]>
+}
+
+/** Diverging fixtures, by their first difference. */
+export class Groups {
+  private readonly groups = new Map<string, Group>()
+
+  add(fixture: Sized, difference: Difference): void {
+    const own = [generalField(difference.path), changeOf(difference)] as const
+    const [field, change] =
+      this.groups.size < MOST_GROUPS || this.groups.has(own.join(" ")) ? own : ["..*", "other changes"]
+    const key = `${field} ${change}`
+    const group = this.groups.get(key) ?? { field, change, count: 0, example: new Smallest() }
+    this.groups.set(key, group)
+    group.count++
+    group.example.offer(fixture, () => ({ fixtureId: fixture.id, difference: describe(difference) }))
+  }
+
+  list(): Array<DivergenceGroup> {
+    return [...this.groups]
+      .sort(([ourKey, ours], [theirKey, theirs]) => theirs.count - ours.count || byCodeUnit(ourKey, theirKey))
+      .map(([key, { field, change, count, example }]) => ({
+        signature: hexOf(sha256(key)).slice(0, 16),
+        field,
+        change,
+        count,
+        example: example.value!,
+      }))
+  }
+}

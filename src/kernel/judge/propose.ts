@@ -1,0 +1,107 @@
+import type { Difference } from "../compare/difference.ts"
+import { idsInLinks, isLink } from "../compare/links.ts"
+import { LONG_ID, Renaming } from "../compare/renaming.ts"
+import type { RuleSpec } from "../model/rule.ts"
+import { isToken } from "../model/token.ts"
+import type { Path } from "../rules/field.ts"
+import { isDecimal } from "../value/decimal.ts"
+import { timestampOf } from "../value/timestamp.ts"
+import { isScalar, type ValueType } from "../value/value.ts"
+import { patternFor } from "./pattern.ts"
+
+const MOST_SAMPLES = 200
+const LONGEST_SAMPLE = 2000
+// Both are tested against a name in snake case.
+const ID_NAME = /(?:^|_)(?:id|uuid|guid|ref|reference|number)s?$|token|session|nonce|cursor|[cx]srf/
+const DURATION_NAME = /(?:^|_)(?:ms|took|pid)$|millis|duration|elapsed|latency|time$/
+
+/** 1, 2 or 5 times a power of ten. */
+const roundedUp = (amount: number): string => {
+  const exponent = Math.floor(Math.log10(amount))
+  const leading = [1, 2, 5, 10].find((step) => step * 10 ** exponent >= amount)!
+  return String(Number(`${leading}e${exponent}`))
+}
+
+type Kind = Omit<RuleSpec, "field" | "when">
+
+/** What has been seen of one noisy field, and the narrowest kind of rule that covers all of it. */
+export class Symptoms {
+  private readonly samples: Array<readonly [string, string]> = []
+  private readonly holds = {
+    reordered: true,
+    nullAbsent: true,
+    opaque: true,
+    scalar: true,
+    timestamp: true,
+    decimal: true,
+  }
+  private type: ValueType | undefined
+  private key: string | undefined
+  private widestGap = 0
+  private largest = 0
+
+  constructor(private readonly path: Path) {}
+
+  add({ nature, recorded: a, live: b, key }: Difference): void {
+    const { holds } = this
+    holds.reordered &&= nature === "reordered"
+    holds.nullAbsent &&= (a === undefined || b === undefined) && (a ?? b)!.type === "null"
+    holds.opaque &&= [a, b].some((value) => value?.type === "opaque")
+    this.key ??= key
+    holds.scalar &&= a !== undefined && b !== undefined && isScalar(a) && (nature === "respelled" || a.type === b.type)
+    if (!holds.scalar || a === undefined || b === undefined) return
+    this.type = a.type
+    holds.timestamp &&= nature === "respelled" || (timestampOf(a)?.format ?? "none") === timestampOf(b)?.format
+    holds.decimal &&= [a, b].every(({ text }) => isDecimal(text) && !isToken(text))
+    if (holds.decimal) {
+      this.widestGap = Math.max(this.widestGap, Math.abs(Number(a.text) - Number(b.text)))
+      this.largest = Math.max(this.largest, Math.abs(Number(a.text)))
+    }
+    holds.scalar &&= a.text.length <= LONGEST_SAMPLE && b.text.length <= LONGEST_SAMPLE
+    if (holds.scalar && this.samples.length < MOST_SAMPLES) this.samples.push([a.text, b.text])
+  }
+
+  private get name(): string {
+    const key = String(this.path.findLast((step) => typeof step === "string" && step !== "#text"))
+    return key.replace(/(?<=[a-z])(?=[A-Z])|\W/g, "_").toLowerCase()
+  }
+
+  private looksLikeIds(): boolean {
+    const { name, samples } = this
+    if (this.path.at(-2) === "lines" || samples.some((pair) => pair.includes(""))) return false
+    if (isLink(name, samples[0]![0])) return samples.every(([a, b]) => idsInLinks(a, b) !== undefined)
+    const texts = samples.flat()
+    const isRandom = (text: string): boolean =>
+      isToken(text) || (text.length >= 2 * LONG_ID && /^[\w+/=-]+$/.test(text) && !isDecimal(text))
+    const isNamed =
+      (ID_NAME.test(name) || this.path[1] === "cookies") && texts.every((text) => !/\s|^-?\d+\.\d/.test(text))
+    if (texts.every(isRandom)) return true
+    const renaming = new Renaming()
+    return (
+      isNamed &&
+      (samples.every(([a, b]) => renaming.pair(a, b)) ||
+        texts.every((text) => isDecimal(text) || text.length >= LONG_ID))
+    )
+  }
+
+  /** Undefined where any rule would hide more than noise. */
+  proposal(): Kind | undefined {
+    const { holds } = this
+    if (holds.reordered) return { kind: "unordered", ...(this.key === undefined ? {} : { key: this.key }) }
+    if (holds.nullAbsent) return { kind: "null-as-absent" }
+    if (holds.opaque) return { kind: "ignore" }
+    if (!holds.scalar) return undefined
+    const isEpochNamedId = holds.decimal && ID_NAME.test(this.name)
+    if (holds.timestamp && !isEpochNamedId) return { kind: "timestamp" }
+    if (this.looksLikeIds()) return { kind: "id" }
+    // A sample never shows the widest gap there is, so the margin is twice the widest seen.
+    const isJitter = holds.decimal && this.widestGap > 0 && this.widestGap <= this.largest / 20
+    if (isJitter && !DURATION_NAME.test(this.name)) return { kind: "tolerance", within: roundedUp(this.widestGap * 2) }
+    const texts = this.samples.flat()
+    // A float that varies may take any spelling, and a whole number any length.
+    const match = patternFor(
+      this.type === "number" && texts.some((text) => /[.e]/.test(text)) ? [...texts, "0"] : texts,
+    )
+    return match === undefined ? undefined : { kind: "pattern", match }
+  }
+}
