@@ -7,7 +7,7 @@ import { named, Positive, Secret } from "./primitives.ts"
 
 const Names = Schema.NonEmptyArray(Schema.NonEmptyString)
 
-/** A URL, the environment variable that holds one, or the name of one of a lab's addresses. */
+/** A URL or `host:port`, the environment variable that holds one, or the name of one of a lab's addresses. */
 const Address = Schema.Union(Secret, Schema.Struct({ address: Schema.String }))
 export type Address = typeof Address.Type
 
@@ -82,11 +82,19 @@ const Kafka = Schema.Struct({
   ...timing,
 })
 
-const Database = Schema.Struct({ kind: Schema.Literal("mysql", "postgres"), ...server, rename, ...rows, ...timing })
+const Database = Schema.Struct({
+  kind: Schema.Literal("mysql", "postgres"),
+  ...server,
+  /** In place of the URL's own. */
+  database: Schema.optional(Schema.String),
+  rename,
+  ...rows,
+  ...timing,
+})
 
 const Http = Schema.Struct({
   kind: Schema.Literal("http"),
-  /** Where the stub listens: `http://127.0.0.1:PORT` or `unix:PATH`. */
+  /** Where the stub listens: a port on loopback. */
   listen: Address,
   /** Where legacy's calls go while recording. */
   upstream: Schema.optional(Address),
@@ -107,3 +115,5 @@ export type TapSettings = typeof TapSettings.Type
 
 /** One target's shadow-taps, by name. */
 export const TargetEffects = named(TapSettings)
+
+export type TapSettingsOf<Kind> = TapSettings & { readonly kind: Kind }

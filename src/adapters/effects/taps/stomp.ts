@@ -1,0 +1,55 @@
+import { LRUCache } from "lru-cache"
+import type { Header } from "../../../kernel/model/exchange.ts"
+import type { Tap } from "../../../kernel/model/tap.ts"
+import type { TapSettingsOf } from "../../../kernel/settings/effects.ts"
+import { plainDestination } from "../names.ts"
+import type { Server } from "../server.ts"
+import { connectStomp } from "./stomp-connection.ts"
+
+const BROKER_ASSIGNED =
+  /^(?:destination|message-id|subscription|ack|timestamp|redelivered|content-length|original-destination|JMSXDeliveryCount)$/
+
+/** What ActiveMQ fills in for a sender that said nothing. */
+const DEFAULTS: Readonly<Record<string, string>> = { priority: "4", expires: "0" }
+
+const isSenders = ([name, value]: Header): boolean => !BROKER_ASSIGNED.test(name) && DEFAULTS[name] !== value
+
+export const stompTap = (server: Server, { topics, keyHeader }: TapSettingsOf<"stomp">): Tap => ({
+  attach: async (sink) => {
+    // A message that two of the patterns match is delivered once for each.
+    const deliveredBy = new LRUCache<string, string>({ max: 10_000 })
+    const request = await connectStomp(server, sink, ({ headers, binaryBody }) => {
+      const { destination = "", subscription = "" } = headers
+      if (destination.startsWith("/topic/ActiveMQ.Advisory.")) return
+      const id = `${destination} ${headers["message-id"]}`
+      if ((deliveredBy.get(id) ?? subscription) !== subscription) return
+      deliveredBy.set(id, subscription)
+      sink.message({
+        destination: plainDestination(destination),
+        key: keyHeader === undefined ? undefined : headers[keyHeader],
+        headers: Object.entries(headers).filter(isSenders).reverse(),
+        body: Buffer.from(binaryBody),
+      })
+    })
+    for (const [id, destination] of topics.entries()) {
+      // Dispatched in the sender's own thread, a message that the broker has accepted is ahead of any later receipt.
+      await request("SUBSCRIBE", { id: String(id), destination, ack: "auto", "activemq.dispatchAsync": "false" })
+    }
+    return {
+      // An empty transaction is the one round trip that needs no permission and leaves nothing behind.
+      flush: async () => {
+        await Promise.all([request("BEGIN", { transaction: "flush" }), request("ABORT", { transaction: "flush" })])
+      },
+      publish: ({ destination, key, headers = [], body }) =>
+        request(
+          "SEND",
+          {
+            ...Object.fromEntries(headers.filter(isSenders)),
+            ...(key === undefined || keyHeader === undefined ? {} : { [keyHeader]: key }),
+            destination: /^(?:queue|exchange)\//.test(destination) ? `/${destination}` : `/topic/${destination}`,
+          },
+          Buffer.from(body ?? ""),
+        ),
+    }
+  },
+})
