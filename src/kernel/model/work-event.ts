@@ -1,3 +1,5 @@
+import type { Promotion, Refusal } from "./promotion.ts"
+import type { TriageDecision } from "./question.ts"
 import type { VerdictKind } from "./verdict.ts"
 
 /** A verdict as the work-ledger holds it: pointers and hashes, never recorded data. */
@@ -88,3 +90,25 @@ export type WorkEvent =
       readonly count: number
       readonly author: string
     }
+  | {
+      readonly type: "triage-decision"
+      readonly adapter: string
+      readonly unit: string
+      readonly questionId: string
+      readonly decision: TriageDecision
+      readonly reason: string
+      readonly author: string
+    }
+  | {
+      readonly type: "question-delivered"
+      readonly adapter: string
+      readonly unit: string
+      readonly questionId: string
+    }
+
+/** The log also holds what only the work-ledger itself writes. */
+export type LoggedEvent =
+  | WorkEvent
+  | Promotion
+  | Refusal
+  | { readonly type: "submission-rejected"; readonly digest: string; readonly problem: string }

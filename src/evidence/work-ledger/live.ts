@@ -1,0 +1,22 @@
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { WorkLedgerUnavailable } from "../../kernel/model/failure.ts"
+import { WorkLedger } from "../../kernel/services/work-ledger.ts"
+import { Workspace } from "../../kernel/services/workspace.ts"
+import { configuredAddress } from "./address.ts"
+import { DEFAULT_TENANT } from "./log/entry.ts"
+import { onDemand } from "./on-demand.ts"
+
+const connect = Effect.gen(function* () {
+  const { settings } = yield* Workspace
+  const address = yield* configuredAddress
+  const { openStore } = yield* Effect.promise(() => import("./sql/open.ts"))
+  return yield* openStore(address, settings.workLedger?.tenant ?? DEFAULT_TENANT)
+}).pipe(
+  Effect.mapError((error) =>
+    error._tag === "WorkLedgerUnavailable" ? error : new WorkLedgerUnavailable({ detail: error.message }),
+  ),
+)
+
+/** The work-ledger that harness.config.ts names. It connects on first use. */
+export const WorkLedgerLive: Layer.Layer<WorkLedger, never, Workspace> = Layer.scoped(WorkLedger, onDemand(connect))

@@ -1,0 +1,46 @@
+import type { SqlClient } from "@effect/sql/SqlClient"
+import type { SqlError } from "@effect/sql/SqlError"
+import type * as Effect from "effect/Effect"
+import type { ColumnType, Table } from "./tables.ts"
+
+export type Query<A> = Effect.Effect<A, SqlError>
+
+/** The rows for one table, as a JSON array of objects. */
+export interface Insertion {
+  readonly table: Table
+  readonly json: string
+}
+
+/** The SQL in which SQLite and PostgreSQL differ. */
+export interface Dialect {
+  readonly types: Readonly<Record<ColumnType, string>>
+  /** The text at a path in the JSON text that `expression` gives. */
+  readonly member: (expression: string, ...path: Array<string>) => string
+  /** Gives a row if `work_migrations` exists. */
+  readonly findMigrations: string
+  /** Opens a migration, and keeps any other out until it commits. */
+  readonly beforeMigration: ReadonlyArray<string>
+  /** Makes each table refuse every change to its rows. */
+  readonly appendOnly: (tables: ReadonlyArray<Table>) => ReadonlyArray<string>
+  /** Makes `work_events` refuse a promotion unless `condition` holds of the row `NEW`. */
+  readonly promotionGate: (condition: string) => ReadonlyArray<string>
+}
+
+export interface Database {
+  readonly sql: SqlClient
+  readonly dialect: Dialect
+  /** Adds rows to several tables, the last of which sees the rows of the others. */
+  readonly insert: (tenant: string, insertions: ReadonlyArray<Insertion>) => Query<unknown>
+  /** Sees nothing that is not committed. */
+  readonly reading: <A, E>(work: Effect.Effect<A, E>) => Effect.Effect<A, E>
+  /** One transaction, durable when it returns. */
+  readonly writing: <A, E>(work: Effect.Effect<A, E>) => Effect.Effect<A, E | SqlError>
+}
+
+export const APPEND_ONLY = "the work-ledger is append-only"
+export const GATE_CLOSED = "the promotion gate is closed"
+
+export const columnsOf = (table: Table): Array<string> => Object.keys(table.columns)
+
+/** The end of an INSERT into the table. */
+export const onConflict = (table: Table): string => (table.firstWins ? "ON CONFLICT DO NOTHING" : "")

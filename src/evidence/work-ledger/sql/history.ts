@@ -1,0 +1,55 @@
+import * as Effect from "effect/Effect"
+import type { VerdictRow } from "../../../kernel/model/work-event.ts"
+import type { LogHead, LogRange, LogSlice, Page, VerdictQuery } from "../../../kernel/services/work-ledger.ts"
+import { unitIdOf } from "../log/entry.ts"
+import { MerkleTree } from "../log/merkle.ts"
+import { columnsOf, type Database, type Query } from "./database.ts"
+import { equalTo, limitOf, pageOf } from "./paging.ts"
+import { EVENTS, PROJECTIONS, type Table } from "./tables.ts"
+
+export const verdictRowOf = ({ body }: { readonly body: string }): VerdictRow => {
+  const { type: _, ...row } = JSON.parse(body).event
+  return row
+}
+
+export const verdicts = ({ sql }: Database, tenant: string, query: VerdictQuery): Query<Page<VerdictRow>> => {
+  const { adapter, unit, verdictId, after } = query
+  const limit = limitOf(query)
+  const conditions = equalTo(sql, {
+    "v.tenant": tenant,
+    "v.adapter": adapter,
+    "v.unit_id": adapter === undefined || unit === undefined ? undefined : unitIdOf({ adapter, unit }),
+    "e.retry_key": verdictId,
+  })
+  if (unit !== undefined) conditions.push(sql`v.unit_id = v.adapter || ${`/${unit}`}`)
+  if (after !== undefined) conditions.push(sql`v.position < ${Number.parseInt(after) || 0}`)
+  return Effect.map(
+    sql<{ position: number; body: string }>`
+      SELECT v.position, e.body FROM verdicts v JOIN work_events e ON e.tenant = v.tenant AND e.position = v.position
+      WHERE ${sql.and(conditions)} ORDER BY v.position DESC LIMIT ${limit + 1}`,
+    (rows) => pageOf(rows, limit, verdictRowOf, ({ position }) => String(position)),
+  )
+}
+
+export const head = ({ sql }: Database, tenant: string): Query<LogHead> =>
+  Effect.map(
+    sql<{ size: number; merkle_root: string }>`SELECT size, merkle_root FROM work_heads WHERE tenant = ${tenant}`,
+    ([row]) => ({ tenant, size: row?.size ?? 0, merkleRoot: row?.merkle_root ?? new MerkleTree().root() }),
+  )
+
+const lines = (rows: ReadonlyArray<ReadonlyArray<unknown>>): string =>
+  rows.map((row) => `${JSON.stringify(row)}\n`).join("")
+
+export const read = ({ sql }: Database, tenant: string, { after, through }: LogRange): Query<LogSlice> =>
+  Effect.gen(function* () {
+    const rowsOf = (table: Table): Query<ReadonlyArray<ReadonlyArray<unknown>>> =>
+      sql`
+        SELECT ${sql.literal(columnsOf(table).join(", "))} FROM ${sql.literal(table.name)}
+        WHERE tenant = ${tenant} AND position > ${after} AND position <= ${through}
+        ORDER BY ${sql.literal(table.key)}`.values
+    // The columns of an event before its hash and body are projected from it too.
+    const events = yield* rowsOf(EVENTS)
+    const projection: Record<string, string> = { [EVENTS.name]: lines(events.map((row) => row.slice(0, -2))) }
+    for (const table of PROJECTIONS) projection[table.name] = lines(yield* rowsOf(table))
+    return { entries: events.map((row) => ({ hash: row.at(-2) as string, body: row.at(-1) as string })), projection }
+  })

@@ -1,0 +1,93 @@
+import * as PgClient from "@effect/sql-pg/PgClient"
+import { SqlError } from "@effect/sql/SqlError"
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Option from "effect/Option"
+import * as Redacted from "effect/Redacted"
+import * as Schedule from "effect/Schedule"
+import type * as Scope from "effect/Scope"
+import {
+  APPEND_ONLY,
+  columnsOf,
+  type Database,
+  type Dialect,
+  GATE_CLOSED,
+  type Insertion,
+  onConflict,
+  type Query,
+} from "./database.ts"
+
+/** Names sort by byte, as in SQLite, whatever the server's locale. */
+const TEXT = 'TEXT COLLATE "C"'
+
+/** int8, int2, int4 and float8. No count here comes near 2^53. */
+const NUMBER_TYPES = new Set([20, 21, 23, 701])
+
+const TOO_MANY_CONNECTIONS = "53300"
+
+const dialect: Dialect = {
+  types: { text: TEXT, "text?": TEXT, integer: "BIGINT", real: "DOUBLE PRECISION" },
+  member: (expression, ...path) => `(CAST(${expression} AS json) #>> '{${path.join(",")}}')`,
+  findMigrations: "SELECT 1 WHERE to_regclass('work_migrations') IS NOT NULL",
+  beforeMigration: ["SELECT pg_advisory_xact_lock(hashtext('work_migrations'))"],
+  appendOnly: (tables) => [
+    `CREATE FUNCTION work_append_only() RETURNS trigger LANGUAGE plpgsql
+      AS $$ BEGIN RAISE EXCEPTION '${APPEND_ONLY}'; END $$`,
+    ...tables.map(
+      ({ name }) => `CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON ${name}
+        FOR EACH STATEMENT EXECUTE FUNCTION work_append_only()`,
+    ),
+  ],
+  // The function keeps its plan, and one made while the tables were small would scan them ever after. With a fixed
+  // search path, no temporary table can stand in for `verdicts`.
+  promotionGate: (condition) => [
+    "SELECT set_config('search_path', quote_ident(current_schema()) || ', pg_temp', true)",
+    `CREATE FUNCTION work_promotion_gate() RETURNS trigger LANGUAGE plpgsql
+      SET enable_seqscan = off SET jit = off SET search_path FROM CURRENT
+      AS $$ BEGIN IF NOT (${condition}) THEN RAISE EXCEPTION '${GATE_CLOSED}'; END IF; RETURN NEW; END $$`,
+    `CREATE TRIGGER promotion_gate BEFORE INSERT ON work_events
+      FOR EACH ROW WHEN (NEW.type = 'promotion') EXECUTE FUNCTION work_promotion_gate()`,
+  ],
+}
+
+const insertion = ({ table }: Insertion, index: number): string => {
+  const columns = columnsOf(table).join(", ")
+  return `INSERT INTO ${table.name} (tenant, ${columns})
+    SELECT $1, ${columns} FROM json_populate_recordset(NULL::${table.name}, $${index + 2}) ${onConflict(table)}`
+}
+
+export const openPostgres = (url: string): Effect.Effect<Database, SqlError, Scope.Scope> =>
+  Effect.gen(function* () {
+    const client = PgClient.layer({
+      url: Redacted.make(url),
+      applicationName: "parity-harness",
+      connectTimeout: "15 seconds",
+      types: { getTypeParser: (oid: number) => (NUMBER_TYPES.has(oid) ? Number : String) } as never,
+    })
+    const context = yield* Effect.retry(Layer.build(client), {
+      while: ({ cause }) => (cause as { code?: string }).code === TOO_MANY_CONNECTIONS,
+      schedule: Schedule.spaced("200 millis").pipe(Schedule.jittered, Schedule.upTo("30 seconds")),
+    })
+    const sql = Context.get(context, PgClient.PgClient)
+    /** As one statement, to save round trips. */
+    const together = (tenant: string, insertions: ReadonlyArray<Insertion>): Query<unknown> =>
+      insertions.length === 0
+        ? Effect.void
+        : sql.unsafe(`WITH ${insertions.map((each, at) => `t${at} AS (${insertion(each, at)})`).join(", ")} SELECT`, [
+            tenant,
+            ...insertions.map(({ json }) => json),
+          ])
+    return {
+      sql,
+      dialect,
+      insert: (tenant, insertions) =>
+        Effect.andThen(together(tenant, insertions.slice(0, -1)), together(tenant, insertions.slice(-1))),
+      reading: (work) => work,
+      // The client reports a COMMIT or ROLLBACK on a lost connection as a defect.
+      writing: (work) =>
+        Effect.catchSomeDefect(sql.withTransaction(work), (defect) =>
+          defect instanceof SqlError ? Option.some(Effect.fail(defect)) : Option.none(),
+        ),
+    }
+  })
