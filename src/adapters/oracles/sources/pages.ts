@@ -1,37 +1,19 @@
 import { NO_BYTES } from "../../../kernel/model/raw.ts"
 import type { Send } from "../../../kernel/services/replayer.ts"
 import type { Source } from "../../../kernel/settings/oracles.ts"
-import * as Json from "../../../kernel/value/json-tape.ts"
-import { decodeText } from "../../traffic/text.ts"
+import { parseExact } from "./json.ts"
 import { cellsOf, type Column, isRecord, memberOf, type Records, tooManyRows, unreadable } from "./records.ts"
 
 /** Empty pages in a row that a list may give while its cursor still moves. */
 const MOST_EMPTY_PAGES = 100
 
-/** Like `JSON.parse`, but a number stays the text that it was written as. */
-const valueOf = (tape: Json.Tape, token: number): unknown => {
-  const lead = Json.leadOf(tape, token)
-  if (lead === Json.QUOTE) return Json.stringOf(tape, token)
-  if (lead !== Json.OPEN_ARRAY && lead !== Json.OPEN_OBJECT) {
-    const text = Json.sourceOf(tape, token)
-    return text === "null" ? null : text
-  }
-  const inside: Array<unknown> = []
-  for (let at = token + Json.STEP; at < Json.after(tape, token); at = Json.after(tape, at))
-    inside.push(valueOf(tape, at))
-  if (lead === Json.OPEN_ARRAY) return inside
-  const members: Record<string, unknown> = Object.create(null)
-  for (let at = 0; at < inside.length; at += 2) members[inside[at] as string] = inside[at + 1]
-  return members
-}
-
 const getPage = async (send: Send, path: string, number: number): Promise<unknown> => {
   const answer = await send({ method: "GET", path, headers: [["accept", "application/json"]], body: NO_BYTES })
   if ("failure" in answer) throw unreadable(`page ${number} got no answer: ${answer.detail}`)
   if (answer.status !== 200) throw unreadable(`page ${number} was answered with status ${answer.status}`)
-  const tape = Json.scanJson(decodeText(answer.body))
-  if ("problem" in tape) throw unreadable(`on page ${number}, ${tape.problem}`)
-  return valueOf(tape, tape.root)
+  const page = parseExact(answer.body)
+  if ("problem" in page) throw unreadable(`on page ${number}, ${page.problem}`)
+  return page.value
 }
 
 const itemsOf = (page: unknown, source: Source): ReadonlyArray<unknown> => {
