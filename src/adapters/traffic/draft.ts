@@ -27,14 +27,16 @@ export class Unusable {
   }
 }
 
-export const attempt = (place: string, read: () => Draft): Found => {
+export const attemptAll = (place: string, read: () => ReadonlyArray<Draft>): Array<Found> => {
   try {
-    return { place, draft: read() }
+    return read().map((draft) => ({ place, draft }))
   } catch (cause) {
-    if (cause instanceof Unusable) return { place, skipped: cause.why }
+    if (cause instanceof Unusable) return [{ place, skipped: cause.why }]
     throw cause
   }
 }
+
+export const attempt = (place: string, read: () => Draft): Found => attemptAll(place, () => [read()])[0]!
 
 /** A pass over the items of a file that was read whole. */
 export const passOver = <A>(items: ReadonlyArray<A>, read: (item: A, number: number) => Found): Pass =>

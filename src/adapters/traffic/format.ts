@@ -1,5 +1,6 @@
 import { isLogLine, readAccessLog } from "./access-log.ts"
 import { eventIdIn, readCorpus } from "./corpus.ts"
+import { readCurl } from "./curl.ts"
 import type { Pass } from "./draft.ts"
 import { headOf, refusal, type TrafficFile } from "./file.ts"
 import { readHttpFile } from "./http-file.ts"
@@ -33,40 +34,51 @@ const openDocument = async (file: TrafficFile, document: unknown, syntax: "JSON"
   return { format: "OpenAPI", pass: await readExamples(file, syntax === "YAML" ? document : undefined) }
 }
 
-/** Tells the format by the file's start. Its name only settles what the content leaves open. */
-export const openFormat = async (file: TrafficFile): Promise<Opened> => {
-  const head = (await headOf(file)).trimStart()
+const YAML_START = /^(?:---|%YAML|["']?(?:openapi|swagger|http_interactions|interactions)["']?:)/
+
+const isCurl = (line: string): boolean => /^(?:\$ +)?\S*\bcurl(?:\.exe)? /.test(line)
+
+/** Tells a file by its start. Its name only settles what that leaves open. */
+const kindOf = (
+  head: string,
+  name: string,
+): "gor" | "corpus" | "json" | "yaml" | "http" | "curl" | "log" | undefined => {
   const lines = head.split(/[\r\n]+/).map((line) => line.trim())
   const first = lines.find((line) => !/^(?:#|\/\/|@|$)/.test(line)) ?? ""
-  const extension = /\.(\w+)(?:\.gz)?$/.exec(file.path.toLowerCase())?.[1] ?? ""
-  const httpFile = async (): Promise<Opened> => ({ format: ".http", pass: await readHttpFile(file) })
+  const extension = /\.(\w+)(?:\.gz)?$/.exec(name.toLowerCase())?.[1] ?? ""
+  if (/^[123] \w+ \d+/.test(head)) return "gor"
+  if (extension === "ndjson" || extension === "jsonl") return "corpus"
+  if (/^(?:\{(?!\{)|\[(?!\d))/.test(head)) {
+    // A Postman collection on one line may have an id too.
+    const isEvent = typeof eventIdIn(first) === "string" && (lines[1]?.startsWith("{") || !first.includes('"item":'))
+    return isEvent ? "corpus" : "json"
+  }
+  if (/^ya?ml$/.test(extension) || YAML_START.test(first)) return "yaml"
+  if (extension === "http" || extension === "rest" || requestLineOf(first)) return "http"
+  if (lines.some(isCurl)) return "curl"
+  if (lines.some(isLogLine)) return "log"
+  return lines.some((line) => /^(?:openapi|swagger):/.test(line)) ? "yaml" : undefined
+}
 
+export const openFormat = async (file: TrafficFile): Promise<Opened> => {
+  const head = (await headOf(file)).trimStart()
   if (head === "") throw refusal(file, "is empty", "Give a file that holds requests.")
-  if (/^[123] \w+ \d+/.test(head))
-    return { format: "GoReplay", pass: (await import("./goreplay.ts")).readGoReplay(file) }
-  if (
-    /^(?:ndjson|jsonl)$/.test(extension) ||
-    (head.startsWith("{") && typeof eventIdIn(first) === "string" && !/"(?:item|http_interactions)":/.test(first))
-  ) {
-    return { format: "corpus", pass: readCorpus(file) }
+  switch (kindOf(head, file.path)) {
+    case "http":
+      return { format: ".http", pass: await readHttpFile(file) }
+    case "curl":
+      return { format: "curl", pass: readCurl(file) }
+    case "log":
+      return { format: "access log", pass: readAccessLog(file) }
+    case "corpus":
+      return { format: "corpus", pass: readCorpus(file) }
+    case "gor":
+      return { format: "GoReplay", pass: (await import("./goreplay.ts")).readGoReplay(file) }
+    case "json":
+      return openDocument(file, await readJson(file), "JSON")
+    case "yaml":
+      return openDocument(file, await (await import("./yaml.ts")).readYaml(file), "YAML")
+    case undefined:
+      throw unknownFormat(file)
   }
-  if (lines.slice(0, 20).some(isLogLine) && !/^(?:[{#]|curl |---)/.test(head) && !requestLineOf(first))
-    return { format: "access log", pass: readAccessLog(file) }
-  if (/^(?:\{(?!\{)|\[)/.test(head)) return openDocument(file, await readJson(file), "JSON")
-  if (
-    /^ya?ml$/.test(extension) ||
-    /^(?:---|%YAML|["']?(?:openapi|swagger|http_interactions|interactions)["']?:)/.test(first)
-  ) {
-    return openDocument(file, await (await import("./yaml.ts")).readYaml(file), "YAML")
-  }
-  if (requestLineOf(first)) return httpFile()
-  if (
-    lines.some((line) => /^(?:\$ +)?\S*\bcurl(?:\.exe)? /.test(line)) &&
-    !lines.some((line) => /^(?:GET|POST) /.test(line))
-  ) {
-    return { format: "curl", pass: (await import("./curl.ts")).readCurl(file) }
-  }
-  if (/^(?:http|rest)$/.test(extension)) return httpFile()
-  if (lines.some(isLogLine)) return { format: "access log", pass: readAccessLog(file) }
-  throw unknownFormat(file)
 }

@@ -1,19 +1,19 @@
 import { isWrite } from "../../kernel/model/exchange.ts"
 import { LIMITS } from "../../kernel/model/limits.ts"
-import { attempt, type Found, type Pass } from "./draft.ts"
+import { attemptAll, type Found, type Pass } from "./draft.ts"
 import { entryTooLarge, linesOf, type TrafficFile } from "./file.ts"
-import { draftOf, requestLineOf, type Written } from "./http-request.ts"
+import { draftsOf, isComment, requestLineOf, type Written } from "./http-request.ts"
 
 const VARIABLE = /^@([^\s=]+)\s*=\s*(.*)$/
 /** A script, a saved answer to compare with, or a file to write the answer to. */
 const HANDLER = /^(?:[<>] *\{%|> +\S+\.js$|<> +\S|>>!? +\S+$)/
 
-const isComment = (line: string): boolean => line.startsWith("#") || line.startsWith("//")
-
 interface Open extends Written {
   readonly place: string
   part: "headers" | "body" | "after"
   size: number
+  /** Whether the body holds anything but comments so far. */
+  hasBody: boolean
 }
 
 /** Takes a file's lines one at a time, and adds each finished request to `found`. */
@@ -21,6 +21,7 @@ class Reader {
   readonly found: Array<Found> = []
   readonly #file: TrafficFile
   readonly #variables: Map<string, string>
+  readonly #valueOf = (name: string): string | undefined => this.#variables.get(name)
   #open: Open | undefined
   #inScript = false
 
@@ -31,7 +32,10 @@ class Reader {
 
   close(): void {
     const open = this.#open
-    if (open) this.found.push(attempt(open.place, () => draftOf(open, (name) => this.#variables.get(name), this.#file)))
+    if (open) {
+      for (const entry of attemptAll(open.place, () => draftsOf(open, this.#valueOf, this.#file)))
+        this.found.push(entry)
+    }
     this.#open = undefined
     this.#inScript = false
   }
@@ -48,15 +52,15 @@ class Reader {
       this.#between(line, number)
     } else if (open.part === "headers") {
       this.#inHeaders(open, raw, line, number)
-    } else if (open.body.length > 0) {
+    } else if (!open.hasBody && !isComment(line) && this.#startsAnother(open, line)) {
+      this.#between(line, number)
+    } else {
+      open.hasBody ||= line !== "" && !isComment(line)
       open.body.push(raw)
-    } else if (line !== "" && !isComment(line)) {
-      // Where `###` was left out, what follows a request without a body is the next request.
-      if (this.#startsAnother(open, line)) this.#between(line, number)
-      else open.body.push(raw)
     }
   }
 
+  /** Where `###` was left out, what follows a request without a body is the next request. */
   #startsAnother(open: Open, line: string): boolean {
     const takesBody = isWrite({ method: requestLineOf(open.line)?.[0] ?? "" })
     return takesBody
@@ -68,8 +72,10 @@ class Reader {
     if (line === "" || isComment(line)) return
     this.close()
     const variable = VARIABLE.exec(line)
-    if (variable) this.#variables.set(variable[1]!, variable[2]!)
-    else this.#open = { place: `line ${number}`, line, headers: [], body: [], part: "headers", size: line.length }
+    if (variable) return void this.#variables.set(variable[1]!, variable[2]!)
+    const isCurl = line.startsWith("curl ")
+    const part = isCurl ? "body" : "headers"
+    this.#open = { place: `line ${number}`, line, headers: [], body: [], part, size: line.length, hasBody: isCurl }
   }
 
   #inHeaders(open: Open, raw: string, line: string, number: number): void {

@@ -1,5 +1,6 @@
 import { METHODS } from "node:http"
 import { type Header, headerOf, mediaTypeOf } from "../../kernel/model/exchange.ts"
+import { curlDrafts } from "./curl.ts"
 import { basicAuth, concatenated, type Draft, Unusable, withDefault, without } from "./draft.ts"
 import type { TrafficFile } from "./file.ts"
 import { URLENCODED } from "./form.ts"
@@ -7,7 +8,7 @@ import { included } from "./included.ts"
 import { decodeText } from "./text.ts"
 import { expand, expandUrl, type Variables } from "./variables.ts"
 
-/** The lines of one request in a .http file, without comments and scripts. */
+/** The lines of one request in a .http file, without its scripts. */
 export interface Written {
   line: string
   readonly headers: Array<string>
@@ -16,6 +17,8 @@ export interface Written {
 
 const KNOWN = new Set([...METHODS, "QUERY", "JOB", "PUBLISH", "DECIDE", "GRAPHQL", "WEBSOCKET", "GRPC"])
 const URL_START = /^(?:\/|https?:\/\/|\{\{)/i
+
+export const isComment = (line: string): boolean => /^\s*(?:#|\/\/)/.test(line)
 
 /** The method and the rest of a trimmed request line; undefined for any other line. */
 export const requestLineOf = (line: string): readonly [method: string, url: string] | undefined => {
@@ -44,6 +47,14 @@ const graphqlBody = (text: string): string => {
   return `{"query":${JSON.stringify(text.slice(0, at).trim())},"variables":${text.slice(at + 2)}}`
 }
 
+/** Comments may stand anywhere in JSON or a form, around other bodies, and nowhere in plain text. */
+const bodyLines = (all: ReadonlyArray<string>, type: string): ReadonlyArray<string> => {
+  const lines = /json|urlencoded/.test(type) ? all.filter((line) => !isComment(line)) : all
+  const isText = /^text\/(?!xml)/.test(type)
+  const counts = (line: string): boolean => line.trim() !== "" && (isText || !isComment(line))
+  return lines.slice(lines.findIndex(counts), lines.findLastIndex(counts) + 1)
+}
+
 const bodyFrom = (
   lines: ReadonlyArray<string>,
   headers: ReadonlyArray<Header>,
@@ -64,7 +75,7 @@ const bodyFrom = (
   return concatenated(spaced)
 }
 
-export const draftOf = (written: Written, variables: Variables, file: TrafficFile): Draft => {
+const draftOf = (written: Written, variables: Variables, file: TrafficFile): Draft => {
   const [method, rest] = requestLineOf(written.line) ?? []
   if (method === undefined || rest === undefined) throw new Unusable("it does not start with a request line")
   if (method === "WEBSOCKET" || method === "GRPC") throw new Unusable("it is not an HTTP request")
@@ -72,7 +83,7 @@ export const draftOf = (written: Written, variables: Variables, file: TrafficFil
   if (/^[\w-]+(?:[/?]|$)/.test(url) && !/^localhost\b/.test(url))
     throw new Unusable("its path does not start with a slash")
   const headers = written.headers.map((line) => headerFrom(line, variables))
-  const lines = written.body.slice(0, written.body.findLastIndex((line) => line.trim() !== "") + 1)
+  const lines = written.body.length === 0 ? [] : bodyLines(written.body, mediaTypeOf(headers))
   const body = lines.length === 0 ? "" : bodyFrom(lines, headers, variables, file)
   if (method !== "GRAPHQL" && headerOf(headers, "x-request-type")?.toLowerCase() !== "graphql") {
     return { method, url, headers, body }
@@ -80,3 +91,11 @@ export const draftOf = (written: Written, variables: Variables, file: TrafficFil
   const plain = withDefault(without(headers, /^x-request-type$/i), "content-type", "application/json")
   return { method: "POST", url, headers: plain, body: graphqlBody(body.toString()) }
 }
+
+export const draftsOf = (written: Written, variables: Variables, file: TrafficFile): Array<Draft> =>
+  written.line.startsWith("curl ")
+    ? curlDrafts(
+        [written.line, ...written.body].filter((line) => !line.startsWith("//")).map((line) => expand(line, variables)),
+        file,
+      )
+    : [draftOf(written, variables, file)]
