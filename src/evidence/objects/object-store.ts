@@ -1,4 +1,4 @@
-import type * as Effect from "effect/Effect"
+import * as Effect from "effect/Effect"
 import type { Readable } from "node:stream"
 import type { Failure } from "../../kernel/model/failure.ts"
 
@@ -52,3 +52,15 @@ export const listingOf = (keys: Iterable<string>, folder: string): Listing => {
     [...new Set(inside.filter((parts) => parts.length > 1 === nested).map((parts) => parts[0]!))].sort()
   return { objects: names(false), folders: names(true) }
 }
+
+/** Copies those of `keys` that are there. */
+export const copyObjects = (
+  from: ObjectStore,
+  to: ObjectStore,
+  keys: ReadonlyArray<string>,
+): Effect.Effect<void, Failure> =>
+  Effect.forEach(
+    keys,
+    (key) => Effect.flatMap(from.read(key), (bytes) => (bytes === undefined ? Effect.void : to.put(key, bytes))),
+    { discard: true },
+  )
