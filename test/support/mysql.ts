@@ -9,7 +9,7 @@ import { freePort } from "./servers.ts"
 import { tool } from "./tools.ts"
 
 /** MySQL 5.7 or MariaDB with a row binlog, on a free loopback port. Call `stop`. */
-export async function startMysql(engine: "mysql" | "mariadb") {
+export async function startMysql(engine: "mysql" | "mariadb", more: string[] = []) {
   const folder = serverFolder(engine)
   const port = await freePort()
   const common = [
@@ -28,7 +28,7 @@ export async function startMysql(engine: "mysql" | "mariadb") {
   const listening = [`--port=${port}`, "--bind-address=127.0.0.1", `--socket=${path.join(folder, "socket")}`]
   const logging = ["--log-bin=binlog", "--binlog-format=ROW", "--server-id=1", "--sync-binlog=0"]
   const { stop } = await daemon(
-    [server, ...common, ...listening, ...logging, "--character-set-server=utf8mb4"],
+    [server, ...common, ...listening, ...logging, "--character-set-server=utf8mb4", ...more],
     port,
     folder,
   )

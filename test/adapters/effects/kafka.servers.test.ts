@@ -1,7 +1,8 @@
+import { execFileSync } from "node:child_process"
 import { afterAll, beforeAll, describe, expect, it } from "vitest"
 import { startKafkaMock } from "../../support/kafka.ts"
 import { busContract } from "./bus-contract.ts"
-import { QUICK, shown, watching } from "./watching.ts"
+import { bodies, QUICK, shown, watching } from "./watching.ts"
 
 let mock: Awaited<ReturnType<typeof startKafkaMock>>
 beforeAll(async () => void (mock = await startKafkaMock()))
@@ -18,6 +19,17 @@ describe("the Kafka tap on librdkafka's mock", () => {
     for (const effects of [seen, await other.drain()]) {
       const byKey = Object.fromEntries(shown(effects).map(({ key, tombstone }) => [key, tombstone]))
       expect(byKey).toStrictEqual({ 0: true, 1: undefined, 2: undefined, 3: undefined })
+    }
+  })
+
+  it("reads every compression that a producer may choose", async () => {
+    const watch = await watching({ bus: { kind: "kafka", url: mock.address, topics: ["packed"], ...QUICK } })
+    for (const codec of ["gzip", "snappy", "lz4", "zstd"]) {
+      const input = codec.repeat(40_000)
+      const seen = await watch.step(() =>
+        execFileSync("kcat", ["-P", "-b", mock.address, "-t", "packed", "-z", codec], { input }),
+      )
+      expect(bodies(seen)).toEqual([input])
     }
   })
 

@@ -5,6 +5,7 @@ import type { Tap } from "../../../kernel/model/tap.ts"
 import type { TapSettingsOf } from "../../../kernel/settings/effects.ts"
 import { textOfBytes } from "../columns.ts"
 import type { Server } from "../server.ts"
+import { addCodecs } from "./kafka-codecs.ts"
 import { Progress } from "./progress.ts"
 import { dial } from "./socket.ts"
 
@@ -28,6 +29,7 @@ export const kafkaTap = (
   allows: (host: string, port: number) => boolean,
 ): Tap => ({
   attach: async (sink) => {
+    addCodecs()
     const progress = new Progress()
     const fail = (cause: unknown): void => {
       progress.fail(cause)
@@ -120,7 +122,13 @@ export const kafkaTap = (
     let producer: Producer | undefined
     return {
       flush: async () => {
+        const read = new Map(next)
         const wanted = await ends()
+        // The client would move to the new end by itself, past whatever came before it.
+        const shorter = wanted.find(
+          ({ topic, partition, offset }) => BigInt(offset) < (read.get(`${topic} ${partition}`) ?? 0n),
+        )
+        if (shorter !== undefined) throw new Error(`the topic ${shorter.topic} was made anew or lost records`)
         await progress.until(() =>
           wanted.every(({ topic, partition, offset }) => (next.get(`${topic} ${partition}`) ?? 0n) >= BigInt(offset)),
         )

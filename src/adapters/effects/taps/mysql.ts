@@ -1,6 +1,7 @@
 import ZongJi, { type AnyBinlogEvent, type RotateEvent } from "@vlasky/zongji"
 import mysql, { type Connection } from "mysql2/promise"
 import { randomInt } from "node:crypto"
+import { isIP } from "node:net"
 import type { Tap } from "../../../kernel/model/tap.ts"
 import { requireTables, type TableChoice } from "../rows.ts"
 import type { Server } from "../server.ts"
@@ -41,6 +42,8 @@ export const mysqlTap = (server: Server, database: string, choice: TableChoice):
       sink.lost(cause)
     }
     const { host, port, user, password, tls } = server
+    // Given an address, the driver would check the certificate against the name localhost.
+    if (tls && isIP(host)) throw new Error("with TLS, `url` needs the host name that the certificate has")
     const options = { host, port, user, password, ssl: tls && { ...tls, verifyIdentity: true } }
     const connection = await mysql.createConnection({ ...options, database })
     sink.defer(() => connection.destroy())
