@@ -4,6 +4,8 @@ import { fileURLToPath } from "node:url"
 import { type Failure, InvalidInput } from "../../kernel/model/failure.ts"
 import { Workspace } from "../../kernel/services/workspace.ts"
 import { reveal } from "../../kernel/settings/secret.ts"
+import type { Settings } from "../../kernel/settings/settings.ts"
+import { DEFAULT_TENANT } from "./log/entry.ts"
 
 /** Where a work-ledger is. `name` may be printed; `url` may hold a password. */
 export interface Address {
@@ -44,3 +46,5 @@ export const configuredAddress: Effect.Effect<Address, Failure, Workspace> = Eff
     ? file(path.join(yield* local, "work-ledger.db"))
     : yield* parseAddress(yield* reveal(url), root)
 })
+
+export const tenantOf = (settings: Settings): string => settings.workLedger?.tenant ?? DEFAULT_TENANT

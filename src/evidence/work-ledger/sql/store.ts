@@ -19,9 +19,13 @@ type Answer<A> = Effect.Effect<A, WorkLedgerUnavailable>
 export interface Store extends Omit<WorkLedger["Type"], "append" | "promote"> {
   readonly append: (event: LoggedEvent, submission?: Submission) => Answer<Receipt>
   readonly promote: (request: PromotionRequest, submission?: Submission) => Answer<Promotion | Refusal>
-  /** Adds entries that were sealed elsewhere. Gives false, and adds none, unless the log has `size` entries. */
-  readonly extend: (size: number, batch: Batch) => Answer<boolean>
+  /** Adds all of the entries, which were sealed elsewhere, or none: the log has `moved` from `size`, or one is `refused`. */
+  readonly extend: (size: number, batch: Batch) => Answer<"written" | "moved" | "refused">
 }
+
+/** A trigger or a unique key said no, in the codes of either database. */
+const isRefusal = ({ cause }: SqlError): boolean =>
+  /^(P0001|23505|SQLITE_CONSTRAINT)/.test(String((cause as { code?: string }).code))
 
 type Trouble = SqlError | InvalidInput | WorkLedgerUnavailable
 
@@ -50,8 +54,11 @@ export const makeStore = (database: Database, tenant: string, name: string): Ans
     read: (range) => query(read(database, tenant, range)),
     extend: (size, batch) =>
       lockLog(database, tenant).pipe(
-        Effect.flatMap((end) => (end.size === size ? Effect.as(end.extend(batch), true) : Effect.succeed(false))),
+        Effect.flatMap((end) =>
+          end.size === size ? Effect.as(end.extend(batch), "written" as const) : Effect.succeed("moved" as const),
+        ),
         database.writing,
+        Effect.catchIf(isRefusal, () => Effect.succeed("refused" as const)),
         answer,
       ),
   } satisfies Store)

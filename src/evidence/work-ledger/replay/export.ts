@@ -1,0 +1,62 @@
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import { mkdir, open, rename, rm } from "node:fs/promises"
+import path from "node:path"
+import type { Failure } from "../../../kernel/model/failure.ts"
+import { sha256 } from "../../../kernel/model/hash.ts"
+import { storage } from "../../../kernel/model/storage.ts"
+import type { LogSlice, WorkLedger } from "../../../kernel/services/work-ledger.ts"
+import { Chains } from "../log/chains.ts"
+import { Digests } from "./digests.ts"
+import { entryLine, headerLine, type Trailer, trailerLine } from "./format.ts"
+import { slicesOf } from "./slices.ts"
+
+export interface Exported extends Trailer {
+  readonly tenant: string
+  readonly file: string
+  /** Set if the log does not verify. */
+  readonly damage?: string
+}
+
+const damageIn = (chains: Chains, { entries }: LogSlice): string | undefined => {
+  for (const { body, hash } of entries) {
+    const problem = sha256(body) === hash ? chains.follow(JSON.parse(body), hash) : "it does not match its hash"
+    if (problem !== undefined) return `event ${chains.size + 1}: ${problem}`
+  }
+  return undefined
+}
+
+/**
+ * Writes the log as it stood at the start, whole or not at all; writers need not pause. A log that does not verify goes
+ * to `<out>.damaged`, so that it is kept as evidence and replaces no good backup.
+ */
+export const exportLog = (
+  work: Pick<WorkLedger["Type"], "head" | "read">,
+  out: string,
+): Effect.Effect<Exported, Failure> =>
+  Effect.gen(function* () {
+    const { tenant, size, merkleRoot } = yield* work.head
+    const writing = <A>(step: () => Promise<A>): Effect.Effect<A, Failure> => storage(`write ${out}`, step)
+    const draft = `${out}.${process.pid}.partial`
+    const handle = yield* Effect.acquireRelease(
+      writing(() => mkdir(path.dirname(out), { recursive: true }).then(() => open(draft, "w"))),
+      (opened) => Effect.promise(() => opened.close().then(() => rm(draft, { force: true }))),
+    )
+    const write = (text: string): Effect.Effect<void, Failure> => writing(() => handle.writeFile(text))
+
+    const chains = new Chains()
+    const digests = new Digests()
+    let damage: string | undefined
+    yield* write(headerLine(tenant))
+    yield* Stream.runForEach(slicesOf(work, { after: 0, through: size }), (slice) => {
+      damage ??= damageIn(chains, slice)
+      digests.add(slice)
+      return write(slice.entries.map(entryLine).join(""))
+    })
+    if (digests.tree.root() !== merkleRoot) damage ??= "its events do not add up to the stored Merkle root"
+    const trailer = { events: size, merkleRoot, projectionHash: digests.projectionHash() }
+    yield* write(trailerLine(trailer))
+    const file = damage === undefined ? out : `${out}.damaged`
+    yield* writing(() => handle.sync().then(() => rename(draft, file)))
+    return { tenant, file, ...trailer, ...(damage === undefined ? {} : { damage }) }
+  }).pipe(Effect.scoped)

@@ -1,0 +1,102 @@
+import * as Data from "effect/Data"
+import * as Either from "effect/Either"
+import * as Schema from "effect/Schema"
+import { InvalidInput, newerFormat } from "../../../kernel/model/failure.ts"
+import { canonicalJson, sha256 } from "../../../kernel/model/hash.ts"
+import { Chains } from "../log/chains.ts"
+import { type Entry, LOG_VERSION, type Sealed } from "../log/entry.ts"
+import { firstProblem } from "../log/problem.ts"
+import { EntrySchema } from "../log/schemas.ts"
+import { Header, Trailer } from "./format.ts"
+
+export interface Place {
+  readonly file: string
+  readonly line: number
+}
+
+/** The history is not what it claims to be. */
+export class Mismatch extends Data.TaggedError("Mismatch")<Place & { readonly problem: string }> {}
+
+/** Consecutive lines of a file, without their ends. `first` is the number of the first. */
+export interface Lines {
+  readonly file: string
+  readonly first: number
+  readonly lines: ReadonlyArray<string>
+}
+
+export interface Placed extends Sealed, Place {}
+
+export type Piece =
+  | { readonly kind: "header"; readonly tenant: string }
+  | { readonly kind: "entries"; readonly entries: ReadonlyArray<Placed> }
+  | { readonly kind: "trailer"; readonly trailer: Trailer; readonly place: Place }
+
+const isHeader = Schema.is(Header)
+const isTrailer = Schema.is(Trailer)
+const validateEntry = Schema.validateEither(EntrySchema)
+
+const parse = (text: string): Record<string, unknown> | undefined => {
+  try {
+    return JSON.parse(text) ?? undefined
+  } catch {
+    return undefined
+  }
+}
+
+/** The line's entry if it is sound and follows the last, or what is wrong with it. */
+const check = (chains: Chains, { entry, hash }: Record<string, unknown>, { file, line }: Place): Placed | string => {
+  if (entry === undefined) return "it is not an event"
+  // Parsing keeps the order of keys, so this is the canonical text unless another tool has sorted them otherwise.
+  let body = JSON.stringify(entry)
+  if (sha256(body) !== hash && sha256((body = canonicalJson(JSON.parse(body)))) !== hash) {
+    return "its event does not match its hash"
+  }
+  const valid = validateEntry(entry)
+  if (Either.isLeft(valid)) return `its event misses the schema at ${firstProblem(valid.left)}`
+  return chains.follow(entry as Entry, hash) ?? { entry: entry as Entry, body, hash, file, line }
+}
+
+const notAnExport = (file: string): InvalidInput =>
+  new InvalidInput({
+    problem: `${file} does not start as a work-ledger export.`,
+    next: "Name a file that `harness work-ledger export` wrote. Name the parts of a split one in order.",
+  })
+
+/** Checks the files as one text, which may hold several exports. Throws Mismatch or InvalidInput. */
+export async function* piecesOf(source: AsyncIterable<Lines>, name: string, batchSize: number): AsyncGenerator<Piece> {
+  let chains: Chains | undefined
+  let entries: Array<Placed> = []
+  let place: Place | undefined
+  for await (const { file, first, lines } of source) {
+    for (const [offset, text] of lines.entries()) {
+      if (text.trim() === "") continue
+      const isFirst = place === undefined
+      place = { file, line: first + offset }
+      const value = parse(text)
+      if (chains === undefined) {
+        if (!isHeader(value))
+          throw isFirst ? notAnExport(file) : new Mismatch({ ...place, problem: "it follows the trailer" })
+        if (value.version > LOG_VERSION) throw newerFormat(file, value.version, LOG_VERSION)
+        chains = new Chains()
+        yield { kind: "header", tenant: value.tenant }
+        continue
+      }
+      const trailer = value?.["entry"] === undefined && isTrailer(value) ? value : undefined
+      if (trailer === undefined) {
+        const checked = value === undefined ? "it is not JSON" : check(chains, value, place)
+        if (typeof checked === "string") throw new Mismatch({ ...place, problem: checked })
+        entries.push(checked)
+      }
+      if (entries.length >= (trailer === undefined ? batchSize : 1)) {
+        yield { kind: "entries", entries }
+        entries = []
+      }
+      if (trailer !== undefined) {
+        chains = undefined
+        yield { kind: "trailer", trailer, place }
+      }
+    }
+  }
+  if (place === undefined) throw notAnExport(name)
+  if (chains !== undefined) throw new Mismatch({ ...place, problem: "the export ends here, before its trailer" })
+}
