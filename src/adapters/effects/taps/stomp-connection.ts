@@ -37,7 +37,12 @@ export const connectStomp = async (
     },
     () => {},
   )
-  socket.on("data", (chunk) => parser.parseChunk(new Uint8Array(chunk).buffer))
+  socket.on("data", (chunk) => {
+    parser.parseChunk(new Uint8Array(chunk).buffer)
+    // The broker holds a receipt back until TCP has acknowledged what went before it, which takes 40 ms unless
+    // something is sent. This is a heartbeat.
+    if (waiting.size > 0) socket.write("\n")
+  })
   socket.on("error", fail).on("close", () => fail(new Error("the broker closed the connection")))
 
   const send = (answer: string, command: string, headers: Headers, binaryBody?: Buffer): Promise<void> =>

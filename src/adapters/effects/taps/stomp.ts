@@ -35,11 +35,10 @@ export const stompTap = (server: Server, { topics, keyHeader }: TapSettingsOf<"s
       // Dispatched in the sender's own thread, a message that the broker has accepted is ahead of any later receipt.
       await request("SUBSCRIBE", { id: String(id), destination, ack: "auto", "activemq.dispatchAsync": "false" })
     }
+    let begun = false
     return {
-      // An empty transaction is the one round trip that needs no permission and leaves nothing behind.
-      flush: async () => {
-        await Promise.all([request("BEGIN", { transaction: "flush" }), request("ABORT", { transaction: "flush" })])
-      },
+      // An empty transaction needs no permission and leaves nothing behind. Its two frames take turns.
+      flush: () => request((begun = !begun) ? "BEGIN" : "ABORT", { transaction: "flush" }),
       publish: ({ destination, key, headers = [], body }) =>
         request(
           "SEND",
