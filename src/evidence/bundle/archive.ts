@@ -109,7 +109,7 @@ const writeEntries = async (entries: tar.Extract, folder: string): Promise<void>
     if (type !== "file" && type !== "directory") throw new Error(`${name} is a ${type}`)
     const target = path.join(folder, name)
     await fs.mkdir(type === "file" ? path.dirname(target) : target, { recursive: true })
-    if (type === "file") await pipeline(entry, createWriteStream(target, { flags: "wx" }))
+    if (type === "file") await fs.writeFile(target, entry as AsyncIterable<Buffer>, { flag: "wx" })
     else entry.resume()
   }
 }
@@ -131,32 +131,17 @@ export const unpackArchive = async (chunks: AsyncIterable<Uint8Array>, folder: s
     }
   }
   const extract = tar.extract()
-  const feeding = (async () => {
-    for await (const block of decompressed(checked(source()))) {
-      if (extract.destroyed) return
-      if (!extract.write(block as Buffer)) await drained(extract)
-    }
-    extract.end(null)
-  })().catch((error: Error) => extract.destroy(error))
-  try {
-    await writeEntries(extract, folder)
-  } catch (error) {
-    const { syscall, code } = error as NodeJS.ErrnoException
-    if (error === sourceError || (syscall !== undefined && !CLASHES.includes(code))) throw error
-    throw new BundleDamaged({ problem: `The archive is not a sound .tar.zst: ${messageOf(error)}.` })
-  } finally {
-    extract.destroy()
-    await feeding
+  const outcomes = await Promise.allSettled([
+    writeEntries(extract, folder),
+    pipeline(decompressed(checked(source())), extract),
+  ])
+  const failed = outcomes.find((result) => result.status === "rejected")
+  if (failed !== undefined) {
+    const reason: unknown = failed.reason
+    const { syscall, code } = reason as NodeJS.ErrnoException
+    if (reason === sourceError || (syscall !== undefined && !CLASHES.includes(code))) throw reason
+    throw new BundleDamaged({ problem: `The archive is not a sound .tar.zst: ${messageOf(reason)}.` })
   }
   const [first, ...others] = await fs.readdir(folder, { withFileTypes: true })
   return first?.isDirectory() && others.length === 0 ? path.join(folder, first.name) : folder
 }
-
-const drained = (stream: tar.Extract): Promise<void> =>
-  new Promise((resolve) => {
-    const done = (): void => {
-      stream.off("drain", done).off("close", done)
-      resolve()
-    }
-    stream.on("drain", done).on("close", done)
-  })

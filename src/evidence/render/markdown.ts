@@ -24,9 +24,9 @@ export const prose = (text: string): string => {
   let result = ""
   let at = 0
   for (const { index, 0: whole, 1: quoted } of shown.matchAll(LITERAL)) {
-    // A code span opens only after something that is not a backtick.
-    if (shown[index - 1] === "`") continue
-    result += escaped(at, index) + code(quoted ?? whole)
+    result += escaped(at, index)
+    // Backticks that touch would read as one longer fence.
+    result += `${result.endsWith("`") ? " " : ""}${code(quoted ?? whole)}`
     at = index + whole.length
   }
   return result + escaped(at)

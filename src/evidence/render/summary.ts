@@ -83,7 +83,9 @@ export const minimizedLines = (style: Style, { minimized }: Report): Array<strin
   )
   const earlier =
     steps.length > 1 ? `, after ${counted(steps.length - 1, "step")} in ${style.link(DIFF_INDEX, DIFF_INDEX)}` : ""
-  return [`Shrunk${dropped.length > 0 ? ` (no ${without})` : ""}${earlier}: ${command(style, curlLine(steps.at(-1)!))}`]
+  return [
+    `Shrunk${dropped.length > 0 ? ` by dropping ${without}` : ""}${earlier}: ${command(style, curlLine(steps.at(-1)!))}`,
+  ]
 }
 
 export const causeLine = (style: Style, { count: fixtures, field, change, example }: DivergenceGroup): string =>

@@ -50,7 +50,7 @@ const reasonLines = (report: Report): Array<string> => [
 const causeLines = ({ findings: { groups, diverged }, verdict }: Report): Array<string> => {
   // A lone fixture with one cause is the counterexample again.
   const isShown = verdict.counterexample !== undefined && diverged === 1 && groups.length === 1
-  if (groups.length === 0 || isShown) return []
+  if (groups.length === 0 || isShown || verdict.unverifiableReason === "SELF_CHECK_FAILED") return []
   return [`${counted(groups.length, "cause")}:`, ...indented(listed(groups, (group) => [causeLine(PLAIN, group)]))]
 }
 
