@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-debian=(bubblewrap socat zstd kcat activemq postgresql mariadb-server-core python3-httpbin)
+debian=(bubblewrap socat zstd kcat activemq postgresql mariadb-server-core mariadb-client-core python3-httpbin)
 conda=(
   actionlint=1.7.12
   cosign=3.0.4

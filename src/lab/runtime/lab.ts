@@ -41,8 +41,7 @@ export const labLayer = (cache?: Cache): Layer.Layer<Lab, never, Needs> =>
         acquire: (unit, side) =>
           Effect.gen(function* () {
             const settings = unit.adapterSettings[side]
-            const { url, lab, decide } = settings
-            const { uses } = settings as { uses?: string }
+            const { url, lab, decide, uses } = settings
             if (decide !== undefined) {
               const manifest = { kind: "decide", module: decide }
               return { unit, side, url: NOWHERE, addresses: {}, manifest, ...hooksOf(side, [], new Map()) }
