@@ -1,13 +1,6 @@
 import type { Difference } from "../compare/difference.ts"
 import { Cursor } from "../rules/cursor.ts"
-import type { Value } from "../value/value.ts"
-
-type FieldCursor = Cursor<{ readonly field: string }>
-
-const holdsCritical = (value: Value | undefined, cursor: FieldCursor): boolean =>
-  value !== undefined &&
-  cursor.marked &&
-  (cursor.here.length > 0 || value.children.some((child, at) => holdsCritical(child, cursor.child(value.stepTo(at)))))
+import { type FieldCursor, reaches } from "../rules/reach.ts"
 
 /** Whether a difference is in a critical field, inside one, or in something that holds one. */
 export const criticalTest = (fields: ReadonlyArray<string>): ((difference: Difference) => boolean) => {
@@ -18,6 +11,6 @@ export const criticalTest = (fields: ReadonlyArray<string>): ((difference: Diffe
       cursor = cursor.child(step)
       if (cursor.here.length > 0) return true
     }
-    return holdsCritical(recorded, cursor) || holdsCritical(live, cursor)
+    return reaches(recorded, cursor) || reaches(live, cursor)
   }
 }

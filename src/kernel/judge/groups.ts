@@ -14,6 +14,8 @@ const changeOf = ({ path, recorded, live }: Difference): string => {
   return recorded.type === live.type ? "value changed" : `${recorded.type} became ${live.type}`
 }
 
+export const signatureOf = (field: string, change: string): string => hexOf(sha256(`${field} ${change}`)).slice(0, 16)
+
 interface Group {
   readonly field: string
   readonly change: string
@@ -39,8 +41,8 @@ export class Groups {
   list(): Array<DivergenceGroup> {
     return [...this.groups]
       .sort(([ourKey, ours], [theirKey, theirs]) => theirs.count - ours.count || byCodeUnit(ourKey, theirKey))
-      .map(([key, { field, change, count, example }]) => ({
-        signature: hexOf(sha256(key)).slice(0, 16),
+      .map(([, { field, change, count, example }]) => ({
+        signature: signatureOf(field, change),
         field,
         change,
         count,

@@ -15,6 +15,14 @@ const LONGEST_SAMPLE = 2000
 const ID_NAME = /(?:^|_)(?:id|uuid|guid|ref|reference|number)s?$|token|session|nonce|cursor|[cx]srf/
 const DURATION_NAME = /(?:^|_)(?:ms|took|pid)$|millis|duration|elapsed|latency|time$/
 
+const snakeCase = (name: string): string => name.replace(/(?<=[a-z])(?=[A-Z])|\W/g, "_").toLowerCase()
+
+export const isIdName = (name: string): boolean => ID_NAME.test(snakeCase(name))
+
+/** The last key of a field, which for an XML element's text is the element's. */
+export const nameOf = (path: Path): string =>
+  String(path.findLast((step) => typeof step === "string" && step !== "#text"))
+
 /** 1, 2 or 5 times a power of ten. */
 const roundedUp = (amount: number): string => {
   const exponent = Math.floor(Math.log10(amount))
@@ -62,8 +70,7 @@ export class Symptoms {
   }
 
   private get name(): string {
-    const key = String(this.path.findLast((step) => typeof step === "string" && step !== "#text"))
-    return key.replace(/(?<=[a-z])(?=[A-Z])|\W/g, "_").toLowerCase()
+    return snakeCase(nameOf(this.path))
   }
 
   private looksLikeIds(): boolean {

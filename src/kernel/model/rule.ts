@@ -38,3 +38,17 @@ export interface RuleSet {
 }
 
 export const ruleSetHashOf = ({ version, rules }: Omit<RuleSet, "hash">): string => hashOfJson({ version, rules })
+
+/** Whether a rule would supersede another. */
+export const isSameTarget = (a: RuleSpec, b: RuleSpec): boolean =>
+  a.field === b.field && a.kind === b.kind && a.when === b.when
+
+/** A rule set as it would be with more rules, for trying them out. */
+export const withDrafts = ({ version, rules }: RuleSet, specs: ReadonlyArray<RuleSpec>): RuleSet => {
+  const unsigned = { reason: "", author: "", date: "", checkedAgainst: [] }
+  const drafts = specs.map((spec, at): Rule => ({ ...spec, ...unsigned, id: `draft-${at + 1}` }))
+  const kept = [...rules, ...drafts].filter(
+    (rule, at, all) => all.findLastIndex((later) => isSameTarget(rule, later)) === at,
+  )
+  return { version, hash: ruleSetHashOf({ version, rules: kept }), rules: kept }
+}

@@ -1,6 +1,6 @@
 import * as Context from "effect/Context"
-import type * as Effect from "effect/Effect"
-import type { Failure } from "../model/failure.ts"
+import * as Effect from "effect/Effect"
+import { type Failure, InvalidInput } from "../model/failure.ts"
 import type { Rule, RuleSet, RuleSpec } from "../model/rule.ts"
 
 /** Who changed a rule, and why. */
@@ -8,6 +8,14 @@ export interface Rationale {
   readonly reason: string
   readonly author: string
 }
+
+export const checkReason = (reason: string): Effect.Effect<void, InvalidInput> =>
+  reason.trim() === ""
+    ? new InvalidInput({
+        problem: "A change of rules needs a reason.",
+        next: "Say in --reason why this difference does not count.",
+      })
+    : Effect.void
 
 export class NormalizationLedger extends Context.Tag("parity-harness/NormalizationLedger")<
   NormalizationLedger,

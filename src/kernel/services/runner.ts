@@ -8,12 +8,14 @@ import type { FixtureSet, Segment } from "../model/fixture-set.ts"
 import type { Unverifiable } from "../model/unverifiable.ts"
 import type { Unit } from "../settings/unit.ts"
 
-/** Replay a set, from one segment to its end, against some sides. */
+/** Replay a set, or a run of its segments, against some sides. */
 export interface ReplayJob extends Pick<Basis, "ruleSet" | "policy" | "candidateHash"> {
   readonly unit: Unit
   readonly set: FixtureSet
   readonly sides: ReadonlyArray<Side>
   readonly from: number
+  /** The first segment left out. The set's end when not given. */
+  readonly to?: number
 }
 
 export interface Replayed {

@@ -1,5 +1,6 @@
 import * as Schema from "effect/Schema"
 import { DeclaredScopeSettings } from "./decisions.ts"
+import { ErasureSettings } from "./erasure.ts"
 import { MaskingSettings } from "./masking.ts"
 import { OracleSettings } from "./oracles.ts"
 import { named, Percent } from "./primitives.ts"
@@ -44,5 +45,6 @@ export const AdapterSettings = Schema.Struct({
   recorder: Schema.optional(Schema.Literal("built-in", "mitmproxy", "mitmproxy-forward")),
   masking: Schema.optional(MaskingSettings),
   oracles: Schema.optional(OracleSettings),
+  erasure: Schema.optional(ErasureSettings),
 })
 export type AdapterSettings = typeof AdapterSettings.Type

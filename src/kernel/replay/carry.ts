@@ -1,0 +1,121 @@
+import { LONG_ID } from "../compare/renaming.ts"
+import { formDecoded, percentDecoded, splitPair } from "../formats/form.ts"
+import { formatOf } from "../formats/media-type.ts"
+import { type Header, mediaTypeOf } from "../model/exchange.ts"
+import type { RawRequest } from "../model/raw.ts"
+import { withoutQuery } from "../rules/scope.ts"
+import { after, endOf, scanJson, startOf, STEP, type Tape } from "../value/json-tape.ts"
+import { isScalar, Value } from "../value/value.ts"
+
+/** Where in a request a value stands. */
+export type Place =
+  { readonly in: "path" | "text" | "etag" } | { readonly in: "field" | "cookie"; readonly name: string }
+
+/** Gives what to put in a value's place, or undefined to leave it. */
+export type Replace = (value: string, place: Place) => string | undefined
+
+const PATH: Place = { in: "path" }
+const TEXT: Place = { in: "text" }
+const ETAG: Place = { in: "etag" }
+
+/** A short value could match by chance, so it goes only into path segments and fields that an `id` rule names. */
+export const idFits = (value: string, place: Place, isIdName: (name: string) => boolean): boolean =>
+  value.length >= LONG_ID || place.in === "path" || (place.in === "field" && isIdName(place.name))
+
+const WORD = /[\w-]{8,}/g
+
+/** The whole text, or else each long word in it. */
+const inText = (text: string, place: Place, replace: Replace): string | undefined => {
+  const whole = replace(text, place)
+  if (whole !== undefined || text.length <= LONG_ID) return whole
+  const words = text.replace(WORD, (word) => (word === text ? word : (replace(word, TEXT) ?? word)))
+  return words === text ? undefined : words
+}
+
+const inPairs = (pairs: string, replace: Replace): string =>
+  pairs.replace(/[^&]+/g, (pair) => {
+    const [name, value] = splitPair(pair)
+    const key = /([^[\]]*)\]*$/.exec((formDecoded(name) ?? name).replace(/\[\]$/, ""))![1]!
+    const replaced = value === "" ? undefined : inText(formDecoded(value) ?? value, { in: "field", name: key }, replace)
+    return replaced === undefined ? pair : `${name}=${encodeURIComponent(replaced)}`
+  })
+
+const inSegment = (segment: string, replace: Replace): string => {
+  const decoded = percentDecoded(segment) ?? segment
+  const dot = decoded.lastIndexOf(".")
+  const stem = dot > 0 ? replace(decoded.slice(0, dot), PATH)?.concat(decoded.slice(dot)) : undefined
+  const replaced = stem ?? inText(decoded, PATH, replace)
+  return replaced === undefined ? segment : encodeURIComponent(replaced)
+}
+
+const inPath = (path: string, replace: Replace): string => {
+  const route = withoutQuery(path)
+  const segments = route.replace(/[^/]+/g, (segment) => inSegment(segment, replace))
+  return route === path ? segments : `${segments}?${inPairs(path.slice(route.length + 1), replace)}`
+}
+
+/** These describe the client, and are most of a browser's request. */
+const NEVER_CARRIED = /^(?:accept|user-agent$|content-|sec-|cache-control$)/i
+
+const inHeader = (header: Header, replace: Replace): Header => {
+  const [name, value] = header
+  if (NEVER_CARRIED.test(name)) return header
+  const lower = name.toLowerCase()
+  if (lower === "cookie") {
+    const cookie = (whole: string, key: string, text: string): string =>
+      `${key}=${replace(text, { in: "cookie", name: key }) ?? whole.slice(key.length + 1)}`
+    return [name, value.replace(/([^=;\s]+)=([^;]*)/g, cookie)]
+  }
+  if (/^if-(?:none-match|match|range)$/.test(lower)) return [name, replace(value, ETAG) ?? value]
+  const [, scheme = "", rest = ""] = /^([A-Za-z]+ )?(.*)$/s.exec(value)!
+  const replaced = inText(rest, { in: "field", name: lower }, replace)
+  return replaced === undefined ? header : [name, scheme + replaced]
+}
+
+const inJson = (tape: Tape, replace: Replace): string => {
+  let output = ""
+  let copied = 0
+  const visit = (value: Value, token: number, name: string): void => {
+    const replaced = isScalar(value) ? inText(value.text, { in: "field", name }, replace) : undefined
+    if (replaced !== undefined) {
+      const isNumber = value.type === "number" && /^-?\d+$/.test(replaced)
+      output += tape.text.slice(copied, startOf(tape, token)) + (isNumber ? replaced : JSON.stringify(replaced))
+      copied = endOf(tape, token)
+    }
+    let next = token + STEP
+    for (const [at, child] of value.children.entries()) {
+      if (value.type === "object") next += STEP
+      visit(child, next, value.keys[at] ?? name)
+      next = after(tape, next)
+    }
+  }
+  visit(Value.ofTape(tape), tape.root, "")
+  return output + tape.text.slice(copied)
+}
+
+/** The text of an XML element, the value of an attribute, or that of a multipart field. */
+const NAMED_VALUE = /(?<=<(?:[\w.-]+:)?([\w.-]+)>|\sname="([^"]+)"\r\n\r\n|\s([\w.-]+)=")[^<>"\r\n]+/g
+
+const inBody = ({ headers, body }: RawRequest, replace: Replace): Buffer => {
+  if (body.length === 0) return body
+  const text = body.toString("latin1")
+  const format = formatOf(mediaTypeOf(headers))
+  const tape = scanJson(text)
+  const named = (value: string, ...names: Array<unknown>): string =>
+    replace(value, { in: "field", name: String(names.slice(0, 3).find(Boolean)) }) ?? value
+  const changed =
+    "root" in tape
+      ? inJson(tape, replace)
+      : format === "form"
+        ? inPairs(text, replace)
+        : text.replace(NAMED_VALUE, named).replace(WORD, (word) => replace(word, TEXT) ?? word)
+  return changed === text ? body : Buffer.from(changed, "latin1")
+}
+
+/** Offers each value of a request to `replace`. What is not replaced keeps its bytes. */
+export const carryInto = (request: RawRequest, replace: Replace): RawRequest => ({
+  method: request.method,
+  path: inPath(request.path, replace),
+  headers: request.headers.map((header) => inHeader(header, replace)),
+  body: inBody(request, replace),
+})

@@ -1,0 +1,138 @@
+import { LRUCache } from "lru-cache"
+import { compareAlone, type Comparer, type Reading } from "../compare/comparer.ts"
+import { LONG_ID } from "../compare/renaming.ts"
+import { cookiesSetBy } from "../formats/headers.ts"
+import type { Unanswered } from "../model/answer.ts"
+import { headerOf, type Side } from "../model/exchange.ts"
+import type { Fixture } from "../model/fixture.ts"
+import { NO_SECRETS, type Sealed } from "../model/raw.ts"
+import type { Masking } from "../services/masker.ts"
+import { carryInto, idFits, type Place, type Replace } from "./carry.ts"
+
+/** What a side gave in place of a recorded value. */
+export interface Given {
+  /** Masked. */
+  readonly live: string
+  readonly raw: string
+}
+
+/** A value of one recorded response that a later request may hold. Each side fills in its own as it answers. */
+export interface Slot extends Partial<Record<Side, Given | Unanswered>> {
+  readonly source: "id" | "cookie" | "etag"
+  /** Masked. For a cookie, its value. */
+  readonly recorded: string
+  readonly cookie: string | undefined
+  /** The position in the set of the fixture that gives it. */
+  readonly position: number
+}
+
+/** A fixture, made ready once for both sides. */
+export interface Planned extends Sealed {
+  readonly fixture: Fixture
+  readonly position: number
+  readonly reading: Reading
+  /** False when the request still lacks what only the vault has. */
+  readonly isSealed: boolean
+  readonly complete: boolean
+  readonly gives: ReadonlyArray<Slot>
+  /** By `keyOf`, the slots whose values stand in the request. */
+  readonly needs: ReadonlyMap<string, Slot> | undefined
+}
+
+/** How many values a read-only set remembers for later requests. A scenario that writes remembers them all. */
+const REMEMBERED = 50_000
+
+export const keyOf = (value: string, place: Place): string =>
+  place.in === "cookie" ? `\0${place.name}=${value}` : place.in === "etag" ? `\0${value}` : value
+
+/** A slice of a body would keep the whole body in memory. */
+export const detached = (text: string): string => ` ${text}`.slice(1)
+
+/** Links each request to the earlier responses that it takes values from. It sees fixtures in recorded order. */
+export class Planner {
+  private readonly slots: { get(key: string): Slot | undefined; set(key: string, slot: Slot): unknown; size: number }
+
+  constructor(
+    private readonly comparer: Comparer,
+    private readonly masking: Pick<Masking, "encode" | "encodeAnswers">,
+    set: { readonly writes: number; readonly count: number },
+  ) {
+    this.slots = set.writes > 0 || set.count < REMEMBERED / 10 ? new Map() : new LRUCache({ max: REMEMBERED })
+  }
+
+  plan(fixture: Fixture, position: number, sealed: Sealed | undefined): Planned {
+    const { request, complete } =
+      sealed === undefined ? this.masking.encode(fixture.request) : { ...sealed, complete: true }
+    const secrets = sealed?.secrets ?? NO_SECRETS
+    const answers =
+      sealed?.answers ?? (fixture.observed.effects === undefined ? [] : this.masking.encodeAnswers(fixture))
+    const reading = this.comparer.read(fixture)
+    const needs = this.slots.size === 0 ? undefined : this.needsOf({ request, secrets })
+    const gives = this.slotsOf(reading, position)
+    return {
+      fixture,
+      position,
+      reading,
+      request,
+      secrets,
+      answers,
+      complete,
+      isSealed: sealed !== undefined,
+      gives,
+      needs,
+    }
+  }
+
+  private needsOf({ request, secrets }: Omit<Sealed, "answers">): Map<string, Slot> | undefined {
+    let needs: Map<string, Slot> | undefined
+    const tokens = secrets.size === 0 ? undefined : new Map([...secrets].map(([token, raw]) => [raw, token]))
+    const look: Replace = (value, place) => {
+      const token = tokens?.get(value)
+      const slot =
+        this.slotFor(value, value, place) ?? (token === undefined ? undefined : this.slotFor(token, value, place))
+      if (slot !== undefined) (needs ??= new Map()).set(keyOf(value, place), slot)
+      return undefined
+    }
+    carryInto(request, look)
+    return needs
+  }
+
+  private slotFor(recorded: string, raw: string, place: Place): Slot | undefined {
+    if (place.in === "etag") return this.slots.get(keyOf(recorded, place))
+    const own = place.in === "cookie" ? this.slots.get(keyOf(recorded, place)) : undefined
+    const slot = own ?? this.slots.get(recorded)
+    return own ?? (slot !== undefined && this.fits(slot, raw, place) ? slot : undefined)
+  }
+
+  /** A long cookie value may come back elsewhere too, as a CSRF header does. */
+  fits(slot: Slot, raw: string, place: Place): boolean {
+    if (slot.source === "id") return idFits(raw, place, (name) => this.comparer.rules.idNames.has(name))
+    return place.in === slot.source || raw.length >= LONG_ID
+  }
+
+  private slotsOf(reading: Reading, position: number): Array<Slot> {
+    const slots: Array<Slot> = []
+    const offer = (source: Slot["source"], text: string, place: Place): Slot => {
+      const cookie = place.in === "cookie" ? place.name : undefined
+      const slot = { source, recorded: detached(text), cookie, position, legacy: undefined, candidate: undefined }
+      this.slots.set(keyOf(slot.recorded, place), slot)
+      slots.push(slot)
+      return slot
+    }
+    const { observed } = reading.step
+    for (const { name, value } of cookiesSetBy(observed.response.headers)) {
+      const slot = offer("cookie", value, { in: "cookie", name })
+      this.slots.set(slot.recorded, slot)
+    }
+    const etag = headerOf(observed.response.headers, "etag")
+    if (etag !== undefined) offer("etag", etag, { in: "etag" })
+    if (reading.cursor.marked) {
+      // Compared with itself, a recording pairs each of its ids. A cookie that is one keeps the slot that it has.
+      for (const [id] of compareAlone(this.comparer, reading, observed).pairings) {
+        if (!slots.some(({ cookie, recorded }) => cookie !== undefined && recorded === id))
+          offer("id", id, { in: "text" })
+      }
+    }
+    return slots
+  }
+}

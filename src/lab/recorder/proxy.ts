@@ -1,0 +1,111 @@
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { once } from "node:events"
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http"
+import type { AddressInfo } from "node:net"
+import { Readable } from "node:stream"
+import { setTimeout as sleep } from "node:timers/promises"
+import { type Header, isHopByHop, pairHeaders } from "../../kernel/model/exchange.ts"
+import { InvalidInput, messageOf } from "../../kernel/model/failure.ts"
+import { inMebibytes, LIMITS } from "../../kernel/model/limits.ts"
+import { NO_BYTES } from "../../kernel/model/raw.ts"
+import { type Captured, Recorder } from "../../kernel/services/recorder.ts"
+import { isAllowedHost } from "../../kernel/settings/allowlist.ts"
+import { connect, type Exchange } from "../replay/connection.ts"
+
+/** How long requests under way get to finish once recording stops. */
+const GRACE_MS = 5000
+
+const isEndToEnd = ([name]: Header): boolean => !isHopByHop(name)
+const isSendersOwn = ([name]: Header): boolean => /^(?:host|content-length)$/i.test(name)
+
+/** Streams one request to legacy and its response back, keeping a copy of each. */
+const forward = async (
+  incoming: IncomingMessage,
+  outgoing: ServerResponse,
+  exchange: Exchange,
+  keepHost: boolean,
+): Promise<Captured> => {
+  const method = incoming.method!
+  // A client that takes this for a forward proxy names a host. It gets legacy all the same.
+  const path = incoming.url!.replace(/^https?:\/\/[^/?]*\/?/i, "/")
+  const headers = pairHeaders(incoming.rawHeaders).filter(isEndToEnd)
+  const { host = "", "content-length": length = "0", "transfer-encoding": encoding } = incoming.headers
+  const chunks: Array<Buffer> = []
+  let size = 0
+  async function* copying(): AsyncGenerator<Buffer> {
+    for await (const chunk of incoming as AsyncIterable<Buffer>) {
+      if ((size += chunk.length) <= LIMITS.bodyBytes) chunks.push(chunk)
+      yield chunk
+    }
+  }
+  const hasBody = length !== "0" || encoding !== undefined
+  const sent = keepHost ? headers : headers.filter(([name]) => name.toLowerCase() !== "host")
+  const response = await exchange(
+    { method, path, headers: sent, body: hasBody ? Readable.from(copying(), { objectMode: false }) : undefined },
+    {
+      started: (abort) => outgoing.on("close", () => outgoing.writableEnded || abort()),
+      head: (status, received, statusText, resume) => {
+        outgoing.sendDate = false
+        outgoing.on("drain", resume).writeHead(status, statusText, received.filter(isEndToEnd).flat())
+      },
+      chunk: (bytes) => outgoing.write(bytes),
+    },
+  )
+  if ("failure" in response && response.failure === "unreachable") {
+    const skipped = outgoing.destroyed ? "The client left before the answer was complete." : response.detail
+    if (outgoing.headersSent) outgoing.destroy()
+    else outgoing.writeHead(502, { "content-type": "text/plain" }).end(`${response.detail}\n`)
+    return { skipped }
+  }
+  outgoing.end()
+  if ("failure" in response) return { skipped: response.detail }
+  if (size > LIMITS.bodyBytes)
+    return { skipped: `A request's body is past the limit of ${inMebibytes(LIMITS.bodyBytes)}.` }
+  if (hasBody && !incoming.complete) return { skipped: "Legacy answered before the request's body had arrived." }
+  const request = {
+    method,
+    path,
+    headers: headers.filter((header) => !isSendersOwn(header)),
+    body: hasBody ? Buffer.concat(chunks) : NO_BYTES,
+  }
+  return { request, response, origin: `http://${host}` }
+}
+
+const stop = async (server: Server, underWay: () => number): Promise<void> => {
+  server.close()
+  for (let waited = 0; underWay() > 0 && waited < GRACE_MS; waited += 10) await sleep(10)
+  server.closeAllConnections()
+}
+
+/** The built-in recorder: a streaming reverse proxy. */
+export const RecorderProxy: Layer.Layer<Recorder> = Layer.succeed(Recorder, {
+  listen: ({ host, port, target, handle }) =>
+    Effect.gen(function* () {
+      const exchange = yield* connect(target)
+      // With the client's Host, legacy's links lead back through the proxy. A remote host may route by its own name.
+      const keepHost = target.url.startsWith("http:") && isAllowedHost(new URL(target.url).hostname, [])
+      let underWay = 0
+      const done = (): void => void underWay--
+      const server = createServer(
+        { requestTimeout: 0, maxHeaderSize: 256 * 1024, noDelay: true },
+        (incoming, outgoing) => {
+          underWay++
+          outgoing.on("close", done)
+          handle(incoming.method!, () => forward(incoming, outgoing, exchange, keepHost))
+        },
+      )
+      yield* Effect.acquireRelease(
+        Effect.tryPromise({
+          try: () => once(server.listen(port, host), "listening"),
+          catch: (cause) =>
+            new InvalidInput({
+              problem: `Cannot listen on ${host}:${port}: ${messageOf(cause)}`,
+              next: "Give --listen a free port of this machine.",
+            }),
+        }),
+        () => Effect.promise(() => stop(server, () => underWay)),
+      )
+      return `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`
+    }),
+})
