@@ -1,3 +1,4 @@
+import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { workspaceLayer } from "../adapters/config/workspace.ts"
 import { withDecisions } from "../adapters/decisions/replayer.ts"
@@ -9,6 +10,8 @@ import { NormalizationLedgerLive } from "../evidence/normalization/ledger.ts"
 import { WorkLedgerLive } from "../evidence/work-ledger/live.ts"
 import type { Failure } from "../kernel/model/failure.ts"
 import type { Services } from "../kernel/services/all.ts"
+import { Workspace } from "../kernel/services/workspace.ts"
+import { findUnit, type Unit } from "../kernel/settings/unit.ts"
 import { MaskerLive } from "../lab/masking/masker.ts"
 import { RecorderLive } from "../lab/recorder/recorder.ts"
 import { ReplayerHttp } from "../lab/replay/replayer.ts"
@@ -23,3 +26,10 @@ export const liveLayer = (start?: string): Layer.Layer<Services, Failure> =>
     Layer.provideMerge(Layer.mergeAll(MaskerLive, VaultLive, WorkLedgerLive)),
     Layer.provideMerge(workspaceLayer(start)),
   )
+
+/** The unit that a command's arguments name. */
+export const unitNamed = (given: {
+  readonly adapter: string
+  readonly unit: string
+}): Effect.Effect<Unit, Failure, Workspace> =>
+  Effect.flatMap(Workspace, ({ settings }) => findUnit(settings, given.adapter, given.unit))

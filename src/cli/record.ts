@@ -1,0 +1,82 @@
+import * as Effect from "effect/Effect"
+import { type Failure, InvalidInput } from "../kernel/model/failure.ts"
+import { plural } from "../kernel/model/text.ts"
+import type { ListenSource } from "../kernel/stages/record/listen.ts"
+import { record, type Recorded } from "../kernel/stages/record/record.ts"
+import type { TrafficSource } from "../kernel/stages/record/traffic.ts"
+import { adapterWord, command, optionalFlag, unitWord } from "./frame/command.ts"
+import { claimSignals } from "./frame/signals.ts"
+import { liveLayer, unitNamed } from "./services.ts"
+
+const options = {
+  adapter: adapterWord,
+  unit: unitWord,
+  listen: optionalFlag("listen", "HOST:PORT on which to proxy clients' traffic to legacy, until Ctrl-C."),
+  from: optionalFlag(
+    "from",
+    "A traffic file whose requests are sent to legacy: HAR, .http, curl lines, Postman, GoReplay, VCR, an access log or OpenAPI.",
+  ),
+  host: optionalFlag("host", "With --from: take only this host's requests from a file that has several."),
+}
+
+const usage = (problem: string): InvalidInput => new InvalidInput({ problem, next: "See `harness record --help`." })
+
+const listenSource = (address: string): Effect.Effect<ListenSource, InvalidInput> => {
+  const [, host, port] = /^(?:\[?(.*?)\]?:)?(\d{1,5})$/.exec(address) ?? []
+  if (port === undefined || Number(port) > 65_535) return usage(`--listen takes HOST:PORT, such as 127.0.0.1:8080.`)
+  const stopped = claimSignals()
+  return Effect.succeed({ host: host || "127.0.0.1", port: Number(port), until: Effect.promise(() => stopped) })
+}
+
+const sourceOf = ({
+  listen,
+  from,
+  host,
+}: {
+  listen?: string
+  from?: string
+  host?: string
+}): Effect.Effect<ListenSource | TrafficSource, Failure> => {
+  if ((listen === undefined) === (from === undefined)) return usage("Give one of --listen and --from.")
+  if (listen !== undefined) return host === undefined ? listenSource(listen) : usage("--host goes with --from.")
+  return Effect.flatMap(
+    Effect.promise(() => import("../adapters/traffic/read.ts")),
+    ({ readTraffic }) => readTraffic(from!, { host }),
+  )
+}
+
+const summary = ({ set, resumed, skipped }: Recorded): string =>
+  [
+    `Recorded ${plural(set.count, "fixture")} of ${set.adapter}/${set.unit} as ${set.id}${resumed > 0 ? `, ${resumed} of them before the interruption` : ""}.`,
+    ...skipped.map(
+      ({ why, count, places }) =>
+        `Left out ${count} (${places.join(", ")}${count > places.length ? ", …" : ""}): ${why}`,
+    ),
+    `Next: harness selfcheck ${set.adapter} ${set.unit}`,
+  ].join("\n")
+
+export default command(
+  "record",
+  {
+    summary: "Records what legacy does into a new fixture set.",
+    example: "harness record shop items --listen 127.0.0.1:8080",
+  },
+  options,
+  (given) =>
+    Effect.gen(function* () {
+      const recorded = yield* record(yield* unitNamed(given), yield* sourceOf(given))
+      const { set, resumed, skipped } = recorded
+      const json = {
+        fixtureSetId: set.id,
+        fixtureSetHash: set.hash,
+        adapter: set.adapter,
+        unit: set.unit,
+        fixtures: set.count,
+        writes: set.writes,
+        classes: set.classes,
+        resumed,
+        skipped,
+      }
+      return { json, text: summary(recorded) }
+    }).pipe(Effect.provide(liveLayer())),
+)

@@ -1,0 +1,61 @@
+import { signatureOf } from "../judge/groups.ts"
+import type { Report } from "../model/report.ts"
+import type { VerdictRow } from "../model/work-event.ts"
+import type { Unit } from "../settings/unit.ts"
+import { staleAt } from "./inputs.ts"
+
+/** What the work-ledger keeps of a run. */
+export const verdictRow = (
+  unit: Unit,
+  { verdict, basis, findings }: Report,
+  run: Pick<VerdictRow, "candidateChanged" | "durationMs">,
+): VerdictRow => {
+  const stale = basis.set && staleAt(unit, basis.set)
+  return {
+    verdictId: verdict.verdictId,
+    adapter: verdict.adapter,
+    unit: verdict.unit,
+    verdict: verdict.verdict,
+    unverifiableReason: verdict.unverifiableReason,
+    parityRate: verdict.parityRate,
+    threshold: verdict.threshold,
+    declaredThreshold: basis.policy.declaredThreshold,
+    sampleSize: verdict.sampleSize,
+    evidenceBundleUrl: verdict.evidenceBundle,
+    selfCheckPassed: verdict.selfCheckPassed,
+    verifiedAt: verdict.generatedAt,
+    harnessVersion: verdict.harnessVersion,
+    fixtureSetHash: verdict.fixtureSetHash,
+    ruleSetHash: verdict.ruleSetHash,
+    candidateHash: verdict.candidateHash,
+    configHash: basis.configHash,
+    ...run,
+    recordedAt: basis.set?.recordedAt ?? null,
+    staleAt: stale === undefined ? null : new Date(stale).toISOString(),
+    divergences: divergencesOf({ verdict, findings }),
+    oracles: basis.oracles.map(
+      ({ name, source, window, posted, noPostingExpected, gaps, unverifiable, threshold }) => ({
+        name,
+        source,
+        window,
+        posted,
+        noPostingExpected,
+        gaps,
+        unverifiable,
+        threshold,
+      }),
+    ),
+  }
+}
+
+const divergencesOf = ({
+  verdict: { counterexample },
+  findings,
+}: Pick<Report, "verdict" | "findings">): VerdictRow["divergences"] => {
+  const groups = findings.groups.map(({ signature, field, change, count }) => ({ signature, field, change, count }))
+  if (!counterexample?.field.startsWith("oracles.")) return groups
+  return [
+    ...groups,
+    { signature: signatureOf(counterexample.field, "gap"), field: counterexample.field, change: "gap", count: 1 },
+  ]
+}
