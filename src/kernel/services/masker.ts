@@ -3,9 +3,10 @@ import type * as Effect from "effect/Effect"
 import type { Observation, Request } from "../model/exchange.ts"
 import type { Failure } from "../model/failure.ts"
 import type { FixtureSet } from "../model/fixture-set.ts"
-import type { Fixture } from "../model/fixture.ts"
+import type { Fixture, Mask } from "../model/fixture.ts"
 import type { RawObservation, RawRequest, Sealed, Secrets } from "../model/raw.ts"
-import type { MaskingNotApproved, MaskKeyUnavailable } from "../model/unverifiable.ts"
+import type { FixtureStale, MaskingNotApproved, MaskKeyUnavailable } from "../model/unverifiable.ts"
+import type { MaskingSettings } from "../settings/masking.ts"
 import type { Unit } from "../settings/unit.ts"
 
 /** Applied to every decoded text of an observation before it is masked. It makes a side's own origin neutral. */
@@ -31,8 +32,8 @@ export interface Masking {
     rewrite: Rewrite,
   ) => MaskedExchange
   /**
-   * Masks a target's answer to `fixture` exactly as recording it would have. `sent` holds the secrets in the request
-   * as it went out. Where the answer is the recording's own, the recording's objects come back.
+   * Masks a target's answer to `fixture` exactly as recording it would have. The values of `sent` are the secrets in
+   * the request as it went out. Where the answer is the recording's own, the recording's objects come back.
    */
   readonly answer: (
     fixture: Fixture,
@@ -48,6 +49,21 @@ export interface Masking {
   readonly text: (text: string) => string
 }
 
+/** Checks content that should be masked already. Each finding names a place, never a value. */
+export interface Scanner {
+  readonly fixture: (fixture: Pick<Fixture, "request" | "observed">) => ReadonlyArray<Mask>
+  /** `request` says what the answer is about, such as a customer. */
+  readonly observation: (observed: Observation, request?: Request) => ReadonlyArray<Mask>
+  /** By value alone. Each field is `line <n>`. */
+  readonly text: (text: string) => ReadonlyArray<Mask>
+}
+
+/** How one value may stand in the sets that were masked with one key. */
+export interface SubjectTokens {
+  readonly keyId: string
+  readonly tokens: ReadonlyArray<string>
+}
+
 export class Masker extends Context.Tag("parity-harness/Masker")<
   Masker,
   {
@@ -56,12 +72,16 @@ export class Masker extends Context.Tag("parity-harness/Masker")<
       unit: Unit,
       classes: ReadonlyArray<string>,
     ) => Effect.Effect<Masking, MaskingNotApproved | MaskKeyUnavailable | Failure>
-    /** Masking that gives the same tokens as `set` holds. */
+    /** Masking that gives the same tokens as `set` holds. A set that was masked under other rules is stale. */
     readonly forReplay: (
       unit: Unit,
       set: FixtureSet,
-    ) => Effect.Effect<Masking, MaskingNotApproved | MaskKeyUnavailable | Failure>
+    ) => Effect.Effect<Masking, MaskingNotApproved | MaskKeyUnavailable | FixtureStale | Failure>
     /** Masks free text that belongs to no unit, such as a lab's boot log. */
     readonly forText: Effect.Effect<(text: string) => string, MaskKeyUnavailable | Failure>
+    /** Needs no key. `settings` are an adapter's own fields and exemptions. */
+    readonly forScan: (settings?: MaskingSettings) => Effect.Effect<Scanner>
+    /** The tokens of a value in its usual spellings. This never makes a key. */
+    readonly tokensOf: (subject: string) => Effect.Effect<SubjectTokens, MaskKeyUnavailable | Failure>
   }
 >() {}

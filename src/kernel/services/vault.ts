@@ -23,6 +23,8 @@ export class Vault extends Context.Tag("parity-harness/Vault")<
     readonly append: (page: VaultPage, entries: VaultEntries) => Effect.Effect<void, VaultError>
     /** Empty for a page that is not here. */
     readonly open: (page: VaultPage) => Effect.Effect<VaultEntries, VaultError>
+    /** Every page that is here, whether or not its set is. It needs no key. */
+    readonly pages: Effect.Effect<ReadonlyArray<VaultPage>, Failure>
     readonly erase: (page: VaultPage, fixtureIds: ReadonlySet<string>) => Effect.Effect<void, VaultError>
     readonly destroy: (recordingId: string) => Effect.Effect<void, Failure>
   }

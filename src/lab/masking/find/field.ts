@@ -1,0 +1,39 @@
+import { scanJson } from "../../../kernel/value/json-tape.ts"
+import { findAuthorization, findCookies, findWhole } from "./credentials.ts"
+import { deeper, type Finder, NONE } from "./finding.ts"
+import { findJson } from "./json.ts"
+import { findMarkup, isMarkup } from "./markup.ts"
+import { findProse, PROSE_SIGN } from "./prose.ts"
+import { findForm, isForm } from "./url.ts"
+import { REPEATED, VALUE_SIGN } from "./values.ts"
+
+/** The one test that most text fails, and so is searched no further. */
+const SIGN = new RegExp(`[%&\\\\<{[]|${PROSE_SIGN.source}|${VALUE_SIGN.source}`)
+
+const JSON_START = /^[\s\ufeff]*[{[]/
+
+const findByShape: Finder = (text, place, search) => {
+  if (JSON_START.test(text)) {
+    const tape = scanJson(text.replace(/^\ufeff/, " "))
+    if (!("problem" in tape)) return findJson(tape, place, search)
+  }
+  if (isMarkup(text)) return findMarkup(text, place, search)
+  return isForm(text) ? findForm(text, place, search) : findProse(text, place, search)
+}
+
+/** Finds what is sensitive in text of any format or none, which may hold other formats in turn. */
+export const findText: Finder = (text, place, search) => {
+  if (text.length < 4 || place.isExempt) return NONE
+  if (search.known.length === 0) return SIGN.test(text) ? deeper(findByShape, text, place, search) : NONE
+  return search.known.some((known) => known.has(text))
+    ? findWhole(text, place, { kind: REPEATED })
+    : deeper(findByShape, text, place, search)
+}
+
+/** Finds what is sensitive in the decoded value of a field. Every format ends here. */
+export const findField: Finder = (text, place, search) => {
+  const { rule } = place
+  if (rule === undefined || rule.only?.test(text) === false) return findText(text, place, search)
+  if (rule.syntax === undefined) return findWhole(text, place, rule)
+  return rule.syntax === "authorization" ? findAuthorization(text, place, rule) : findCookies(text, place, search, rule)
+}

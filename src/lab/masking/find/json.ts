@@ -1,0 +1,184 @@
+import { isToken } from "../../../kernel/model/token.ts"
+import { canonicalNumber } from "../../../kernel/value/decimal.ts"
+import {
+  after,
+  endOf,
+  leadOf,
+  OPEN_ARRAY,
+  OPEN_OBJECT,
+  QUOTE,
+  sourceOf,
+  startOf,
+  STEP,
+  stringOf,
+  type Tape,
+  unquote,
+} from "../../../kernel/value/json-tape.ts"
+import type { Place } from "../place.ts"
+import { findEscaped, JSON_STRING } from "./escapes.ts"
+import { collect, type Finder, type Finding, type Findings, NONE, type Search, wholly } from "./finding.ts"
+import { detect, findInKey, REPEATED } from "./values.ts"
+
+/** A number as the digits of an integer, if it is one of a card's size, so that its spelling changes nothing. */
+const digitsOf = (source: string): string => {
+  if (!/[eE]|\.0+$/.test(source)) return source
+  const [digits, exponent] = canonicalNumber(source).split("e") as [string, string?]
+  const zeros = Number(exponent)
+  return zeros >= 0 && zeros < 20 ? digits + "0".repeat(zeros) : source
+}
+
+/** `source` is a JSON number. */
+export const findNumber: Finder = (source, place, search) => {
+  const { rule } = place
+  if (place.isExempt || (rule === undefined && source.length < 3)) return NONE
+  const found = (kind: string, doubtful?: boolean): Findings =>
+    isToken(source) ? NONE : [{ ...wholly(source, place, kind, doubtful), isNumber: true }]
+  // The numbers around a credential are its lifetimes and limits.
+  const isNamed = rule !== undefined && !(rule.doubtful && rule.kind === "credential")
+  if (isNamed && rule.only === undefined) return found(rule.kind, rule.doubtful)
+  if (place.isPlain && search.known.length === 0) return NONE
+  const digits = digitsOf(source)
+  if (search.known.some((known) => known.has(digits))) return found(REPEATED)
+  if (digits.length < 12 || place.isPlain || !/^\d+$/.test(digits)) return NONE
+  if (isNamed && rule.only!.test(digits)) return found(rule.kind, rule.doubtful)
+  const [detection] = detect(digits)
+  return detection === undefined ? NONE : found(detection.detector.kind)
+}
+
+/** What the recording did with a value. An answer follows it where the evidence is indirect, so that both sides agree. */
+export interface Precedent {
+  /** Whether a value at a place that looks harmless is one that the recording holds only as a token. */
+  readonly hides: (value: string, place: Place) => boolean
+  /** Whether a bare `name` is a person's. `suggested` is what its siblings say. */
+  readonly isName: (value: string, place: Place, suggested: boolean) => boolean
+}
+
+interface JsonOptions {
+  readonly precedent?: Precedent | undefined
+  /** Searches only these scalars, in order, each with another source in its place. */
+  readonly only?: ReadonlyArray<Substitute>
+}
+
+export interface Substitute {
+  readonly token: number
+  readonly source: string
+  /** Where `source` starts in the text that the findings are for. */
+  readonly start: number
+}
+
+/** The keys whose value names a sibling `value`, as in `{ "name": "password", "value": "…" }`. */
+const LABELS: ReadonlySet<string> = new Set(["name", "key", "field", "type"])
+
+class Walk {
+  readonly found: Array<Finding> = []
+  /** A substitute is a label, so that a scalar which did not change may have to be read otherwise. */
+  isRelabelled = false
+  /** The index of the next substitute. */
+  private next = 0
+
+  constructor(
+    private readonly tape: Tape,
+    private readonly search: Search,
+    private readonly options: JsonOptions,
+  ) {}
+
+  /** Whether anything before the token `end` is still to be searched. */
+  private wants(end: number): boolean {
+    const { only } = this.options
+    return only === undefined || (this.next < only.length && only[this.next]!.token < end)
+  }
+
+  value(token: number, place: Place): void {
+    const { tape, search } = this
+    const lead = leadOf(tape, token)
+    const end = after(tape, token)
+    if (lead === OPEN_ARRAY) {
+      for (let item = token + STEP; item < end && this.wants(end); item = after(tape, item)) {
+        if (this.wants(after(tape, item))) this.value(item, place.item)
+      }
+    } else if (lead === OPEN_OBJECT) {
+      let suggestsPerson: boolean | undefined
+      for (let key = token + STEP; key < end && this.wants(end); key = after(tape, key + STEP)) {
+        if (!this.wants(after(tape, key + STEP))) continue
+        let member = place.child(stringOf(tape, key))
+        if (member.hasSecretKey || search.known.length > 0)
+          this.string(findInKey, sourceOf(tape, key), startOf(tape, key), member)
+        if (this.options.only !== undefined && LABELS.has(member.name)) {
+          this.isRelabelled ||= this.members(token).some((other) => place.child(stringOf(tape, other)).name === "value")
+        }
+        if (member.rule === undefined && (member.name === "name" || member.name === "displayname")) {
+          suggestsPerson ??= this.members(token).some((other) => place.child(stringOf(tape, other)).suggestsPerson)
+          if (this.isName(key + STEP, member, suggestsPerson)) member = member.labelled("person name")
+        } else if (member.rule === undefined && member.name === "value") member = this.labelled(token, place, member)
+        this.value(key + STEP, member)
+      }
+    } else this.scalar(token, place)
+  }
+
+  private members(object: number): Array<number> {
+    const keys: Array<number> = []
+    for (let key = object + STEP; key < after(this.tape, object); key = after(this.tape, key + STEP)) keys.push(key)
+    return keys
+  }
+
+  private isName(token: number, place: Place, suggested: boolean): boolean {
+    const { precedent, only } = this.options
+    const lead = leadOf(this.tape, token)
+    if (precedent === undefined || lead === OPEN_OBJECT || lead === OPEN_ARRAY) return suggested
+    const source = only?.[this.next]!.source ?? sourceOf(this.tape, token)
+    return source[0] === '"' ? precedent.isName(unquote(source, 0, source.length), place, suggested) : suggested
+  }
+
+  /** Of several labels the choice goes by kind, because the order of keys must not count. */
+  private labelled(object: number, place: Place, member: Place): Place {
+    const { tape } = this
+    let chosen = member
+    for (const key of this.members(object)) {
+      if (!LABELS.has(place.child(stringOf(tape, key)).name) || leadOf(tape, key + STEP) !== QUOTE) continue
+      const reading = member.labelled(stringOf(tape, key + STEP))
+      if (reading.rule !== undefined && (chosen === member || reading.name < chosen.name)) chosen = reading
+    }
+    return chosen
+  }
+
+  private scalar(token: number, place: Place): void {
+    const substitute = this.options.only?.[this.next++]
+    const source = substitute?.source ?? this.tape.text.slice(startOf(this.tape, token), endOf(this.tape, token))
+    const start = substitute?.start ?? startOf(this.tape, token)
+    const lead = source.charCodeAt(0)
+    if (lead === QUOTE) this.string(this.text, source, start, place)
+    else if (lead <= 0x39) collect(this.found, findNumber(source, place, this.search), start)
+  }
+
+  private readonly text: Finder = (text, place, search) =>
+    place.rule === undefined && this.options.precedent?.hides(text, place) === true
+      ? [wholly(text, place, REPEATED)]
+      : search.field(text, place, search)
+
+  private string(finder: Finder, source: string, start: number, place: Place): void {
+    const inner = source.slice(1, -1)
+    const findings = inner.includes("\\")
+      ? findEscaped(finder, JSON_STRING, inner, place, this.search)
+      : finder(inner, place, this.search)
+    if (findings.length > 0) collect(this.found, findings, start + 1)
+  }
+}
+
+export const findJson = (tape: Tape, place: Place, search: Search, precedent?: Precedent): Findings => {
+  const walk = new Walk(tape, search, { precedent })
+  walk.value(tape.root, place)
+  return walk.found
+}
+
+/** The same walk, down only the branches that hold a substitute. Undefined when that is not enough. */
+export const findJsonChanges = (
+  tape: Tape,
+  place: Place,
+  search: Search,
+  only: ReadonlyArray<Substitute>,
+  precedent?: Precedent,
+): Findings | undefined => {
+  const walk = new Walk(tape, search, { precedent, only })
+  walk.value(tape.root, place)
+  return walk.isRelabelled ? undefined : walk.found
+}

@@ -1,0 +1,99 @@
+import { holdsToken } from "../../kernel/model/token.ts"
+import { PERSONS, ruleOf, wordsOf } from "./rules/vocabulary.ts"
+
+/** A shorter value could stand somewhere else by chance. */
+const SHORTEST = 8
+/** Up to this many, searching for each in turn is faster than one pass with a hash. */
+const FEW = 32
+
+const INSTANT = /^(?:\d{4}-\d\d-\d\d[T ]\d\d:|1\d{9}(?:\d{3})?(?:\.\d+)?$)/
+const WORD = /^[A-Za-z]{1,15}$/
+const COMMON_WORD = new RegExp(`^(?:required|undefined|(?:${PERSONS})s?)$`, "i")
+
+export const isWord = (value: string): boolean => WORD.test(value)
+
+/** Whether a secret is distinctive enough to be sought elsewhere. A password that is "password" is not. */
+export const isDistinctive = (value: string): boolean =>
+  value.length >= SHORTEST &&
+  !INSTANT.test(value) &&
+  !holdsToken(value) &&
+  !(isWord(value) && (COMMON_WORD.test(value) || ruleOf(wordsOf(value)) !== undefined))
+
+/** Of the eight characters that end at `code`: each older one has been shifted out. */
+const rolled = (hash: number, code: number): number => ((hash << 4) ^ code) & 0x3fffffff
+
+/** A number inside a longer one, or a word inside a longer one, is another value. */
+const standsAlone = (text: string, start: number, value: string): boolean => {
+  const joins = /^\d+$/.test(value) ? /\d/ : isWord(value) ? /[A-Za-z]/ : undefined
+  return joins === undefined || !joins.test(text.charAt(start - 1) + text.charAt(start + value.length))
+}
+
+export type Occurrence = readonly [start: number, value: string]
+
+/** Secrets that are known by value, to be found in any text in time linear in its length. */
+export class Known {
+  private readonly values = new Set<string>()
+  /** From the hash of a value's first characters to the lengths of the values that start so. */
+  private lengths: Map<number, Set<number>> | undefined
+
+  constructor(values: Iterable<string> = []) {
+    for (const value of values) this.add(value)
+  }
+
+  get size(): number {
+    return this.values.size
+  }
+
+  add(value: string): void {
+    if (!isDistinctive(value)) return
+    this.addSpelling(value)
+    // A form writes a space as a plus, and reads a plus that was left unescaped as a space.
+    if (value.includes(" ")) this.addSpelling(value.replaceAll(" ", "+"))
+    if (value.includes("+")) this.addSpelling(value.replaceAll("+", " "))
+  }
+
+  has(value: string): boolean {
+    return this.values.has(value)
+  }
+
+  /** Every occurrence, in no particular order. They may overlap. */
+  find(text: string): Array<Occurrence> {
+    const found: Array<Occurrence> = []
+    if (text.length < SHORTEST) return found
+    if (this.lengths === undefined) {
+      for (const value of this.values) {
+        for (let at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + value.length)) {
+          if (standsAlone(text, at, value)) found.push([at, value])
+        }
+      }
+      return found
+    }
+    let hash = 0
+    for (let at = 0; at < text.length; at++) {
+      hash = rolled(hash, text.charCodeAt(at))
+      const start = at + 1 - SHORTEST
+      const lengths = start < 0 ? undefined : this.lengths.get(hash)
+      if (lengths === undefined) continue
+      for (const length of lengths) {
+        const value = text.slice(start, start + length)
+        if (this.values.has(value) && standsAlone(text, start, value)) found.push([start, value])
+      }
+    }
+    return found
+  }
+
+  private addSpelling(value: string): void {
+    this.values.add(value)
+    if (this.lengths !== undefined) this.index(value)
+    else if (this.values.size > FEW) {
+      this.lengths = new Map()
+      for (const each of this.values) this.index(each)
+    }
+  }
+
+  private index(value: string): void {
+    let hash = 0
+    for (let at = 0; at < SHORTEST; at++) hash = rolled(hash, value.charCodeAt(at))
+    this.lengths!.set(hash, (this.lengths!.get(hash) ?? new Set<number>()).add(value.length))
+  }
+}
