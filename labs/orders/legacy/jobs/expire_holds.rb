@@ -1,0 +1,3 @@
+require_relative "../orders"
+
+Database.open { |db| Orders.new(db).expire_holds }

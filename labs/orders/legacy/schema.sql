@@ -1,0 +1,45 @@
+CREATE DATABASE orders CHARACTER SET utf8mb4;
+USE orders;
+
+CREATE TABLE merchants (
+  id VARCHAR(20) PRIMARY KEY,
+  fee_percent DECIMAL(5, 2) NOT NULL,
+  fee_fixed DECIMAL(12, 2) NOT NULL
+);
+
+CREATE TABLE products (
+  sku VARCHAR(20) PRIMARY KEY,
+  title VARCHAR(80) NOT NULL,
+  merchant_id VARCHAR(20) NOT NULL,
+  price DECIMAL(12, 2) NOT NULL,
+  stock INT NOT NULL
+);
+
+CREATE TABLE orders (
+  id BIGINT AUTO_INCREMENT PRIMARY KEY,
+  account_id VARCHAR(20) NOT NULL,
+  merchant_id VARCHAR(20) NOT NULL,
+  sku VARCHAR(20) NOT NULL,
+  quantity INT NOT NULL,
+  status VARCHAR(12) NOT NULL,
+  total DECIMAL(12, 2) NOT NULL,
+  refunded DECIMAL(12, 2) NOT NULL DEFAULT 0,
+  created_at DATETIME NOT NULL
+);
+
+CREATE TABLE billing_events (
+  id BIGINT AUTO_INCREMENT PRIMARY KEY,
+  type VARCHAR(24) NOT NULL,
+  order_id BIGINT NOT NULL,
+  reference VARCHAR(40),
+  amount DECIMAL(12, 2),
+  fee DECIMAL(12, 2),
+  occurred_at DATETIME NOT NULL
+);
+
+CREATE TABLE outbox (
+  id BIGINT AUTO_INCREMENT PRIMARY KEY,
+  destination VARCHAR(80) NOT NULL,
+  payload TEXT NOT NULL,
+  published BOOLEAN NOT NULL DEFAULT FALSE
+);
