@@ -38,13 +38,12 @@ export const attemptAll = (place: string, read: () => ReadonlyArray<Draft>): Arr
 
 export const attempt = (place: string, read: () => Draft): Found => attemptAll(place, () => [read()])[0]!
 
-/** A pass over the items of a file that was read whole. */
-export const passOver = <A>(items: ReadonlyArray<A>, read: (item: A, number: number) => Found): Pass =>
-  function* () {
-    for (let at = 0; at < items.length; at += 256) {
-      yield items.slice(at, at + 256).map((item, offset) => read(item, at + offset + 1))
-    }
+/** Reads the items of a file that was parsed whole, each with its number. */
+export function* inBatches<A, B>(items: ReadonlyArray<A>, read: (item: A, number: number) => B): Generator<Array<B>> {
+  for (let at = 0; at < items.length; at += 256) {
+    yield items.slice(at, at + 256).map((item, offset) => read(item, at + offset + 1))
   }
+}
 
 /** Adds a header, unless there is one of that lower-case name. */
 export const withDefault = (headers: ReadonlyArray<Header>, name: string, value: string): ReadonlyArray<Header> =>

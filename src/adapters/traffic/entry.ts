@@ -49,7 +49,7 @@ const wireHeaders = ({ headers = [], wire }: Draft): ReadonlyArray<Header> => {
 const isGarbled = (text: unknown): boolean => typeof text === "string" && text.includes("\ufffd")
 
 const problemWith = ({ method, url, headers = [], body = NO_BYTES }: Draft): string | undefined => {
-  if (!TOKEN.test(method)) return "its method is malformed"
+  if (!/^[a-z][a-z_-]*$/i.test(method)) return "its method is malformed"
   if (method.toUpperCase() === "CONNECT") return "it opens a tunnel"
   if (url === "" || url === "*") return "it has no path"
   if (headerOf(headers, "upgrade")?.toLowerCase() === "websocket") return "it opens a WebSocket"

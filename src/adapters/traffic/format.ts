@@ -1,5 +1,5 @@
 import { isLogLine, readAccessLog } from "./access-log.ts"
-import { eventIdIn, readCorpus } from "./corpus.ts"
+import { eventIdIn, readCorpus, readCorpusArray } from "./corpus.ts"
 import { readCurl } from "./curl.ts"
 import type { Pass } from "./draft.ts"
 import { headOf, refusal, type TrafficFile } from "./file.ts"
@@ -34,19 +34,19 @@ const openDocument = async (file: TrafficFile, document: unknown, syntax: "JSON"
   return { format: "OpenAPI", pass: await readExamples(file, syntax === "YAML" ? document : undefined) }
 }
 
+type Kind = "gor" | "corpus" | "array" | "json" | "yaml" | "http" | "curl" | "log"
+
 const YAML_START = /^(?:---|%YAML|["']?(?:openapi|swagger|http_interactions|interactions)["']?:)/
 
 const isCurl = (line: string): boolean => /^(?:\$ +)?\S*\bcurl(?:\.exe)? /.test(line)
 
 /** Tells a file by its start. Its name only settles what that leaves open. */
-const kindOf = (
-  head: string,
-  name: string,
-): "gor" | "corpus" | "json" | "yaml" | "http" | "curl" | "log" | undefined => {
+const kindOf = (head: string, name: string): Kind | undefined => {
   const lines = head.split(/[\r\n]+/).map((line) => line.trim())
   const first = lines.find((line) => !/^(?:#|\/\/|@|$)/.test(line)) ?? ""
   const extension = /\.(\w+)(?:\.gz)?$/.exec(name.toLowerCase())?.[1] ?? ""
   if (/^[123] \w+ \d+/.test(head)) return "gor"
+  if (/^\[\s*\{/.test(head)) return "array"
   if (extension === "ndjson" || extension === "jsonl") return "corpus"
   if (/^(?:\{(?!\{)|\[(?!\d))/.test(head)) {
     // A Postman collection on one line may have an id too.
@@ -57,6 +57,7 @@ const kindOf = (
   if (extension === "http" || extension === "rest" || requestLineOf(first)) return "http"
   if (lines.some(isCurl)) return "curl"
   if (lines.some(isLogLine)) return "log"
+  if (extension === "json" || extension === "har") return "json"
   return lines.some((line) => /^(?:openapi|swagger):/.test(line)) ? "yaml" : undefined
 }
 
@@ -72,6 +73,8 @@ export const openFormat = async (file: TrafficFile): Promise<Opened> => {
       return { format: "access log", pass: readAccessLog(file) }
     case "corpus":
       return { format: "corpus", pass: readCorpus(file) }
+    case "array":
+      return { format: "corpus", pass: await readCorpusArray(file) }
     case "gor":
       return { format: "GoReplay", pass: (await import("./goreplay.ts")).readGoReplay(file) }
     case "json":

@@ -6,7 +6,15 @@ import * as Drafts from "./draft.ts"
 import { multipart, URLENCODED, urlencoded } from "./form.ts"
 import { maybe, shaped, Text } from "./shape.ts"
 
-const Pairs = maybe(Schema.Array(Schema.Struct({ name: Schema.String, value: maybe(Text) })))
+interface Pair {
+  readonly name: string
+  readonly value?: unknown
+}
+
+// Pairs are most of a file, and a plain test is many times as fast as a schema for each.
+const isPair = (pair?: Partial<Pair> | null): boolean =>
+  typeof pair?.name === "string" && typeof (pair.value ?? "") !== "object"
+const Pairs = maybe(Schema.declare((list): list is ReadonlyArray<Pair> => Array.isArray(list) && list.every(isPair)))
 const content = { mimeType: maybe(Schema.String), text: maybe(Schema.String), encoding: maybe(Schema.String) }
 const Param = Schema.Struct({
   name: Schema.String,
@@ -31,7 +39,7 @@ type Entry = typeof Entry.Type
 const decodeEntry = shaped(Entry)
 
 const pairsOf = (pairs: Entry["request"]["headers"] = []): Array<Header> =>
-  pairs.map(({ name, value = "" }) => [name, value])
+  pairs.map(({ name, value }) => [name, String(value ?? "")])
 
 const bodyOf = ({ text = "", encoding }: { text?: string; encoding?: string } = {}): string | Buffer =>
   encoding === "base64" ? Buffer.from(text, "base64") : text
@@ -107,5 +115,5 @@ const startOf = (entry: unknown): number => Date.parse(String((entry as Record<s
 export const readHar = (entries: ReadonlyArray<unknown>): Drafts.Pass => {
   const placed = entries.map((entry, index) => ({ entry, place: `entry ${index + 1}`, start: startOf(entry) }))
   if (placed.every(({ start }) => !Number.isNaN(start))) placed.sort((a, b) => a.start - b.start)
-  return Drafts.passOver(placed, ({ entry, place }) => Drafts.attempt(place, () => draftOf(entry)))
+  return () => Drafts.inBatches(placed, ({ entry, place }) => Drafts.attempt(place, () => draftOf(entry)))
 }

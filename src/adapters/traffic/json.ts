@@ -1,20 +1,27 @@
+import { type Malformed, scanJson } from "../../kernel/value/json-tape.ts"
 import { refusal, type TrafficFile, wholeText } from "./file.ts"
 
-/** A whole file as JSON. The parser's own message quotes the text, so only its position is passed on. */
+/** The number of the line in which an offset lies. */
+const lineAt = (text: string, offset: number): number => {
+  let line = 1
+  for (let at = text.indexOf("\n"); at >= 0 && at < offset; at = text.indexOf("\n", at + 1)) line++
+  return line
+}
+
+export const notJson = (file: TrafficFile, text: string, { problem }: Malformed): Error =>
+  refusal(
+    file,
+    `is not valid JSON: ${problem.replace("the JSON", "it").replace(/character (\d+)/, (_, at) => `line ${lineAt(text, at - 1)}`)}`,
+    "Export it again, or mend it. JSON allows no comments and no trailing commas.",
+  )
+
 export const readJson = async (file: TrafficFile): Promise<unknown> => {
   const text = await wholeText(file)
   try {
     return JSON.parse(text)
-  } catch (cause) {
-    const position = Number(/ at position (\d+)(?: \(.*\))?$/.exec((cause as Error).message)?.[1])
-    let line = 1
-    for (let at = text.indexOf("\n"); at >= 0 && at < position; at = text.indexOf("\n", at + 1)) line++
-    const where = Number.isNaN(position)
-      ? ""
-      : position >= text.trimEnd().length
-        ? ": it ends early"
-        : ` at line ${line}`
-    throw refusal(file, `is not valid JSON${where}`, "Export it again, or mend it.")
+  } catch {
+    // That error quotes the text, and often has no position.
+    throw notJson(file, text, scanJson(text) as Malformed)
   }
 }
 

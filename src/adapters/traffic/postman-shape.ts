@@ -45,6 +45,6 @@ export type Body = typeof Body.Type
 const Request = Schema.Struct({ method: text, url: maybe(Schema.Union(Schema.String, Url)), header, body: maybe(Body) })
 export type Request = typeof Request.Type
 
-const Saved = Schema.Struct({ code: maybe(Schema.Number), header, body: text })
+const Saved = Schema.Struct({ code: text, header, body: text })
 
 export const decodeItem = shaped(Schema.Struct({ request: Request, response: maybe(Schema.Array(Saved)) }))

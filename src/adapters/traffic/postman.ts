@@ -151,12 +151,12 @@ const draftOf = (item: unknown, inherited: Inherited, file: TrafficFile): Drafts
   const { method = "GET", url = "", header, body = {} } = request
   // Postman keeps a body that was typed under GET, but sends it only when told to.
   const pruned = /^(?:GET|HEAD)$/i.test(method) && !memberOf(item, "protocolProfileBehavior", "disableBodyPruning")
-  const saved = response.find(({ code = 0 }) => code >= 200 && code < 300)
+  const saved = response.find(({ code = "" }) => /^2\d\d$/.test(code))
   const draft = {
     method,
     url: expandUrl(urlText(url).trim(), variables),
     ...payloadOf(pruned ? {} : body, headersOf(header, fill), fill, file),
-    response: saved && Drafts.decodedResponse(saved.code!, headersOf(saved.header, String), saved.body ?? ""),
+    response: saved && Drafts.decodedResponse(Number(saved.code), headersOf(saved.header, String), saved.body ?? ""),
   }
   return authorized(draft, inherited.auth, fill)
 }
@@ -170,7 +170,8 @@ export const readPostman = (collection: unknown, file: TrafficFile): Drafts.Pass
     else items.push([item, inherited])
   }
   walk(collection, { variables: new Map(), auth: undefined }, 0)
-  return Drafts.passOver(items, ([item, inherited], number) =>
-    Drafts.attempt(`request ${number}`, () => draftOf(item, inherited, file)),
-  )
+  return () =>
+    Drafts.inBatches(items, ([item, inherited], number) =>
+      Drafts.attempt(`request ${number}`, () => draftOf(item, inherited, file)),
+    )
 }

@@ -1,6 +1,6 @@
 import { type Header, headerOf } from "../../kernel/model/exchange.ts"
 import type { RawResponse } from "../../kernel/model/raw.ts"
-import { attempt, decodedResponse, type Draft, type Pass, passOver, Unusable } from "./draft.ts"
+import { attempt, decodedResponse, type Draft, inBatches, type Pass, Unusable } from "./draft.ts"
 import { memberOf, membersOf } from "./json.ts"
 import { scalarText } from "./yaml.ts"
 
@@ -50,5 +50,7 @@ const draftOf = (interaction: unknown): Draft => {
   }
 }
 
-export const readVcr = (interactions: ReadonlyArray<unknown>): Pass =>
-  passOver(interactions, (interaction, number) => attempt(`interaction ${number}`, () => draftOf(interaction)))
+export const readVcr =
+  (interactions: ReadonlyArray<unknown>): Pass =>
+  () =>
+    inBatches(interactions, (interaction, number) => attempt(`interaction ${number}`, () => draftOf(interaction)))

@@ -50,7 +50,7 @@ const SCHEMA = yaml.CORE_SCHEMA.extend({
 /** YAML takes about twenty times its size in memory. */
 const YAML_BYTES = 64 * 1024 * 1024
 
-/** A whole file as YAML or JSON. The parser's own message quotes the text, so only its line is passed on. */
+/** A whole file as YAML or JSON. The parser's own message quotes the text, so it is not passed on. */
 export const readYaml = async (file: TrafficFile): Promise<unknown> => {
   const text = await wholeText(file, YAML_BYTES)
   try {
@@ -58,8 +58,10 @@ export const readYaml = async (file: TrafficFile): Promise<unknown> => {
     const documents = yaml.loadAll(text, null, options).filter((document) => document !== null)
     if (documents.length <= 1) return documents[0]
   } catch (cause) {
-    const line = cause instanceof yaml.YAMLException && cause.mark ? ` at line ${cause.mark.line + 1}` : ""
-    throw refusal(file, `is not valid YAML${line}`, "Mend it, then run the command again.")
+    const { mark, reason = "" } = cause as Partial<yaml.YAMLException>
+    // A reason that names an alias or a tag has quotes or marks in it.
+    const detail = (mark ? ` at line ${mark.line + 1}` : "") + (/^[a-z ,;-]+$/i.test(reason) ? `: ${reason}` : "")
+    throw refusal(file, `is not valid YAML${detail}`, "Mend it, then run the command again.")
   }
   throw refusal(file, "holds several YAML documents", "Put each in a file of its own.")
 }

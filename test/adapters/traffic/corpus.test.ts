@@ -19,3 +19,11 @@ test.each([
 ])("a bad line fails the whole corpus (%#)", async (line, problem) => {
   expect(await refusal(saved("events.txt", `{"id":1}\n\n${line}\n`))).toContain(problem)
 })
+
+test("a corpus may be one JSON array", async () => {
+  expect(await requests(saved("events.json", '[\n  {"id": "a", "n": [1.50]},\n  {"id": "b"}\n]'))).toEqual([
+    'DECIDE /a | content-type: application/json | {"id": "a", "n": [1.50]}',
+    'DECIDE /b | content-type: application/json | {"id": "b"}',
+  ])
+  expect(await refusal(saved("events.json", '[{"id":1},{"id":1}]'))).toContain("the same id at items 1 and 2")
+})

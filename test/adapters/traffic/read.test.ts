@@ -73,7 +73,7 @@ describe.each(Object.entries(FORMATS))("%s", (name, format) => {
           expect([entry.request.path, ...entry.request.headers.flat()].join("")).toMatch(/^\/[\t\x20-\x7e\x80-\xff]*$/)
       }
     })
-    await FastCheck.assert(property, { seed: 11, numRuns: Number(process.env.FUZZ_RUNS ?? 100) })
+    await FastCheck.assert(property, { seed: 11, numRuns: 100 })
   })
 })
 
@@ -99,8 +99,11 @@ test("a request that is not UTF-8 is skipped, never sent garbled", async () => {
 })
 
 test.each([
-  ["a.har", '{"log":\n{"private" 1}}', "is not valid JSON at line 2"],
-  ["a.har", '{"log": private}', "is not valid JSON"],
+  ["a.har", '{"log":\n{"private" 1}}', "is not valid JSON: it is malformed at line 2"],
+  ["a.har", '{"log": [\n1,\n]}', "malformed at line 3"],
+  ["a.json", "// private\n{}", "malformed at line 1"],
+  ["a.yaml", "a:\n\tb: private", "at line 2: tab characters"],
+  ["a.yaml", "a: *private", "is not valid YAML at line 1."],
   ["a.yaml", "a: 1\nb: [private\nc: 2", "is not valid YAML at line 3"],
   ["a.json", '{"private":1}', "is in no format"],
   ["a.txt", "private words", "is in no format"],

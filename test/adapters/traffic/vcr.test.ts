@@ -26,10 +26,12 @@ test("reads a JSON cassette, and skips what it cannot use", async () => {
     { request: { method: "put", uri: "/a", body: { base64_string: btoa("x") } } },
     { request: { method: "get", uri: "/<%= id %>" } },
     {},
+    { request: { method: "get.", uri: "/" } },
   ]
   expect(await requests(saved("cassette.json", { http_interactions }))).toEqual([
     "PUT /a | x",
     "interaction 2: it holds ERB, which is never run",
     "interaction 3: its request has no method or no uri",
+    "interaction 4: its method is malformed",
   ])
 })
