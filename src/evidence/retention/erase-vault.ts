@@ -33,10 +33,8 @@ export const searchVault = (holds: Holds, busy: ReadonlySet<string>): Effect.Eff
           pages.push(page)
           for (const [id, sealed] of entries) if (inSealed(holds, sealed)) ids.add(id)
         }),
-        Effect.catchTag("MaskKeyUnavailable", () =>
-          Effect.sync(() =>
-            omissions.set(place, { place, problem: "it was sealed with a key that is not here", next: USE_ITS_KEY }),
-          ),
+        Effect.catchTag("MaskKeyUnavailable", ({ detail }) =>
+          Effect.sync(() => omissions.set(place, { place, problem: detail.replace(/\.$/, ""), next: USE_ITS_KEY })),
         ),
       )
     }

@@ -9,6 +9,7 @@ import { Workspace } from "../../kernel/services/workspace.ts"
 import { ARCHIVE_SUFFIX } from "../bundle/layout.ts"
 import { listBundles, publishedBundles } from "../bundle/shelf.ts"
 import { diskObjects } from "../objects/disk.ts"
+import { forgetAdvice } from "./advice.ts"
 import { takeCustody } from "./custody.ts"
 import { eraseInArchive, eraseInBundle, type EvidenceErased } from "./erase-evidence.ts"
 import { eraseFromHolding } from "./erase-set.ts"
@@ -59,6 +60,7 @@ const eraseEvidence = (
       if (result?.changed) changed.push(place)
       unsearched.push(...(result?.omissions ?? []))
     }
+    yield* forgetAdvice
     yield* archives.sweep("")
     yield* publishedBundles((yield* Workspace).settings)?.sweep("") ?? Effect.void
     return changed

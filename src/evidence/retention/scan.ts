@@ -11,6 +11,7 @@ import { quarantineBundle } from "../bundle/erasure.ts"
 import { type BundleRef, listBundles } from "../bundle/shelf.ts"
 import { segmentKey } from "../fixtures/layout.ts"
 import { committedSets } from "../fixtures/shelves.ts"
+import { forgetAdvice } from "./advice.ts"
 import { logBundleAction } from "./bundle-event.ts"
 import { fixturesOf, inspectSegments } from "./contents.ts"
 import { takeCustody } from "./custody.ts"
@@ -94,6 +95,7 @@ const scanBundle = (ref: BundleRef, leak: Leak): Effect.Effect<void, Failure, Ne
     )
     if (leak.count === 0) return
     yield* logBundleAction("quarantine", ref, description, description?.set?.count ?? 0)
+    yield* forgetAdvice
     leak.quarantinedAt = (yield* quarantineBundle(ref)) ?? null
   })
 

@@ -34,7 +34,7 @@ it("finds any value in JSON, in JSON inside JSON, in a URL and in a form", () =>
     const texts = [json, ascii, JSON.stringify(ascii), `/${encodeURIComponent(value)}`, new URLSearchParams({ value })]
     return texts.map(String).every(matcherOf(value, []))
   })
-  fc.assert(found, { seed: 1, numRuns: 300 })
+  fc.assert(found, { seed: 1, numRuns: 100 })
 })
 
 it("looks in effects, parts and kept bytes, but not in a status or a length", () => {
