@@ -13,8 +13,15 @@ export interface Draft {
   readonly wire?: true
 }
 
+/** A TrafficEntry, before its request is made fit for the wire. */
 export type Found =
-  { readonly place: string; readonly draft: Draft } | { readonly place: string; readonly skipped: string }
+  | {
+      readonly place: string
+      readonly draft: Draft
+      readonly answered?: (response: RawResponse) => void
+      readonly completed?: () => Found
+    }
+  | { readonly place: string; readonly skipped: string }
 
 /** One pass over a file's entries, in batches. */
 export type Pass = () => AsyncIterable<ReadonlyArray<Found>> | Iterable<ReadonlyArray<Found>>

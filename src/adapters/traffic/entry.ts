@@ -3,7 +3,7 @@ import { type Header, headerOf, isHopByHop } from "../../kernel/model/exchange.t
 import { inMebibytes, LIMITS } from "../../kernel/model/limits.ts"
 import { NO_BYTES } from "../../kernel/model/raw.ts"
 import type { TrafficEntry } from "../../kernel/model/traffic.ts"
-import { basicAuth, bytesFor, type Draft, withDefault } from "./draft.ts"
+import { basicAuth, bytesFor, type Draft, type Found, withDefault } from "./draft.ts"
 
 const TOKEN = /^[!#$%&'*+.^`|~\w-]+$/
 const URL_PARTS = /^(?:([a-z][a-z\d+.-]*):\/\/)?(?:([^/?#]*)@)?([^/?#]*)([^#]*)/i
@@ -64,12 +64,14 @@ const problemWith = ({ method, url, headers = [], body = NO_BYTES }: Draft): str
 }
 
 /** What goes on the wire for a draft, and the host that the file names for it (empty when it names none). */
-export const entryOf = (place: string, draft: Draft): { readonly host: string; readonly entry: TrafficEntry } => {
+export const entryOf = (found: Found): { readonly host: string; readonly entry: TrafficEntry } => {
+  if ("skipped" in found) return { host: "", entry: found }
+  const { place, draft, answered, completed } = found
   const { scheme, user, authority, target } = splitUrl(draft.url)
   const host = hostName(authority || (headerOf(draft.headers ?? [], "host") ?? ""))
   const isHttp = /^https?$/i.test(scheme) && HOST.test(host) && !/^(?:data|blob|about):\D/.test(host)
   const skipped = problemWith(draft) ?? (isHttp ? undefined : "its URL is not an http or https one")
-  if (skipped !== undefined) return { host: "", entry: { place, skipped } }
+  if (skipped !== undefined && completed === undefined) return { host: "", entry: { place, skipped } }
   const headers = withDefault(wireHeaders(draft), "authorization", user ? basicAuth(unescape(user)) : "")
   const request = {
     method: draft.method.toUpperCase(),
@@ -77,7 +79,9 @@ export const entryOf = (place: string, draft: Draft): { readonly host: string; r
     headers,
     body: draft.body ? bytesFor(draft.body, headers) : NO_BYTES,
   }
-  if (draft.response === undefined) return { host, entry: { place, request } }
-  const response = { ...draft.response, headers: draft.response.headers.filter(isEndToEnd) }
-  return { host, entry: { place, request, response } }
+  const response = draft.response && { ...draft.response, headers: draft.response.headers.filter(isEndToEnd) }
+  return {
+    host,
+    entry: { place, request, response, answered, completed: completed && (() => entryOf(completed()).entry) },
+  }
 }

@@ -29,8 +29,7 @@ export async function* entriesFor(
   const counts = new Map<string, number>()
   for await (const batch of pass()) {
     const entries = batch.map((found): TrafficEntry => {
-      if ("skipped" in found) return found
-      const { host, entry } = entryOf(found.place, found.draft)
+      const { host, entry } = entryOf(found)
       if (host === "") return entry
       if (counts.size < COUNTED || counts.has(host) || host === wanted) counts.set(host, (counts.get(host) ?? 0) + 1)
       return wanted === undefined || host === wanted ? entry : { place: found.place, skipped: "it is for another host" }

@@ -1,15 +1,18 @@
 import { isWrite } from "../../kernel/model/exchange.ts"
 import { LIMITS } from "../../kernel/model/limits.ts"
-import { attemptAll, type Found, type Pass } from "./draft.ts"
+import type { Found, Pass } from "./draft.ts"
 import { entryTooLarge, linesOf, type TrafficFile } from "./file.ts"
-import { draftsOf, isComment, requestLineOf, type Written } from "./http-request.ts"
+import { Chain } from "./http-chain.ts"
+import { isComment, requestLineOf, type Written } from "./http-request.ts"
 
 const VARIABLE = /^@([^\s=]+)\s*=\s*(.*)$/
+const NAME = /^(?:#|\/\/)\s*@name[\s=]+([\w-]+)/
 /** A script, a saved answer to compare with, or a file to write the answer to. */
 const HANDLER = /^(?:[<>] *\{%|> +\S+\.js$|<> +\S|>>!? +\S+$)/
 
 interface Open extends Written {
   readonly place: string
+  readonly name: string | undefined
   part: "headers" | "body" | "after"
   size: number
   /** Whether the body holds anything but comments so far. */
@@ -20,22 +23,19 @@ interface Open extends Written {
 class Reader {
   readonly found: Array<Found> = []
   readonly #file: TrafficFile
-  readonly #variables: Map<string, string>
-  readonly #valueOf = (name: string): string | undefined => this.#variables.get(name)
+  readonly #chain: Chain
   #open: Open | undefined
+  #nextName: string | undefined
   #inScript = false
 
   constructor(file: TrafficFile, variables: ReadonlyMap<string, string>) {
     this.#file = file
-    this.#variables = new Map(variables)
+    this.#chain = new Chain(file, variables)
   }
 
   close(): void {
     const open = this.#open
-    if (open) {
-      for (const entry of attemptAll(open.place, () => draftsOf(open, this.#valueOf, this.#file)))
-        this.found.push(entry)
-    }
+    for (const entry of open ? this.#chain.entriesOf(open.place, open, open.name) : []) this.found.push(entry)
     this.#open = undefined
     this.#inScript = false
   }
@@ -44,6 +44,7 @@ class Reader {
     const line = raw.trim()
     const open = this.#open
     if (line.startsWith("###")) return this.close()
+    if (isComment(line)) this.#nextName = NAME.exec(line)?.[1] ?? this.#nextName
     if (open && (open.size += raw.length + 1) > LIMITS.bodyBytes) throw entryTooLarge(this.#file, open.place)
     if (this.#inScript || HANDLER.test(line)) {
       this.#inScript = (this.#inScript || line.includes("{%")) && !line.endsWith("%}")
@@ -72,10 +73,20 @@ class Reader {
     if (line === "" || isComment(line)) return
     this.close()
     const variable = VARIABLE.exec(line)
-    if (variable) return void this.#variables.set(variable[1]!, variable[2]!)
+    if (variable) return void this.#chain.variables.set(variable[1]!, variable[2]!)
     const isCurl = line.startsWith("curl ")
     const part = isCurl ? "body" : "headers"
-    this.#open = { place: `line ${number}`, line, headers: [], body: [], part, size: line.length, hasBody: isCurl }
+    this.#open = {
+      place: `line ${number}`,
+      line,
+      headers: [],
+      body: [],
+      part,
+      size: line.length,
+      hasBody: isCurl,
+      name: this.#nextName,
+    }
+    this.#nextName = undefined
   }
 
   #inHeaders(open: Open, raw: string, line: string, number: number): void {

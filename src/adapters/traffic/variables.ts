@@ -1,5 +1,6 @@
 import { randomInt, randomUUID } from "node:crypto"
 import { LIMITS } from "../../kernel/model/limits.ts"
+import { requestNamedIn } from "./answers.ts"
 import { percentEncoded, Unusable } from "./draft.ts"
 
 export type Variables = (name: string) => string | undefined
@@ -35,14 +36,13 @@ export const expand = (template: string, variables: Variables): string => {
   const fill = (text: string, depth: number): string =>
     text.replace(REFERENCE, (_, inner: string) => {
       const name = inner.trim().replace(/^%|^\$(?:processEnv +%?|dotenv +%?|env\.)/, "")
-      if (/^[\w-]+\.(?:request|response)\.(?:body|headers)/.test(name))
-        throw new Unusable("it reads another request's answer")
       const value = fromEnvironment(name) ?? variables(name) ?? generated(name)
       if (value === undefined) throw unset(name)
       if (depth > 20 || ++references > MOST_REFERENCES || (length += value.length) > LIMITS.bodyBytes) {
         throw new Unusable("its variables refer to one another without end")
       }
-      const filled = fill(value, depth + 1)
+      // An answer's value is legacy's text, never a template.
+      const filled = requestNamedIn(name) === undefined ? fill(value, depth + 1) : value
       return inner.trim().startsWith("%") ? percentEncoded(filled) : filled
     })
   return fill(template, 0)

@@ -1,6 +1,6 @@
 import path from "node:path"
 import { afterEach, expect, test, vi } from "vitest"
-import { requests, sample, saved } from "./reading.ts"
+import { entries, requests, sample, saved, shown } from "./reading.ts"
 
 const read = (text: string, beside = {}) => requests(saved("requests.http", text, beside))
 afterEach(() => void vi.unstubAllEnvs())
@@ -47,7 +47,7 @@ test.each([
 test.each([
   ["GET /{{id}}", "the variable id has no value (set HARNESS_VAR_id)"],
   ["GET /{{4111111111111111}}", "it uses a variable that has no value"],
-  ["GET /{{made.response.body.$.id}}", "it reads another request's answer"],
+  ["GET /{{made.response.body.$.id}}", "it reads the answer of a request that no `# @name` above it names"],
   ["GET /{{a}}\n@a = {{a}}{{a}}", "its variables refer to one another without end"],
   ["POST /a\nA: 1\n[1]", "a line among its headers has no colon (a body needs an empty line before it)"],
   ["GET items", "its path does not start with a slash"],
@@ -76,4 +76,20 @@ test("includes a file beside it, but none from elsewhere", async () => {
       "b.txt": "{{n}}",
     }),
   ).toEqual(["POST /a | {{n}}", "POST /a | 1", expect.stringContaining("line 10: it names a file outside")])
+})
+
+test.each([
+  ["GET /a/{{id}}", "GET /a/9007199254740993"],
+  ["GET {{made.response.headers.Location}}", "GET /a/7"],
+  ["PUT /a\n\n{{made.response.body.$.tags[1]['a b']}}", "PUT /a | {{id}}"],
+  ["GET /{{made.response.body.$.none}}", "line 5: it reads a value that legacy's answer does not have"],
+  ["GET /{{made.response.body.$..id}}", "line 5: it reads an answer by a path that is more than names and indexes"],
+])("completes %j from an earlier answer", async (text, expected) => {
+  const [made, next] = await entries(
+    saved("a.http", `# @name made\nPOST /a\n###\n@id = {{made.response.body.$.id}}\n${text}`),
+  )
+  expect(shown(next.completed())).toBe("line 5: it reads the answer of a request that was not recorded")
+  const body = Buffer.from('{"tags":[{},{"a b":"{{id}}"}],"id":9007199254740993}')
+  made.answered({ status: 201, headers: [["location", "http://a.example/a/7"]], body })
+  expect(shown(next.completed())).toBe(expected)
 })
