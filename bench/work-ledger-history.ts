@@ -3,13 +3,15 @@ import { pipeline } from "node:stream/promises"
 import { type ChainEnd, chainOf, following, type Sealed } from "../src/evidence/work-ledger/log/entry.ts"
 import { Digests } from "../src/evidence/work-ledger/replay/digests.ts"
 import { entryLine, headerLine, trailerLine } from "../src/evidence/work-ledger/replay/format.ts"
+import { rowsText } from "../src/evidence/work-ledger/sql/history.ts"
 import { project, raisedBy } from "../src/evidence/work-ledger/sql/projector.ts"
 import { type Rows, TABLES } from "../src/evidence/work-ledger/sql/tables.ts"
 import { sha256 } from "../src/kernel/model/hash.ts"
 import type { LoggedEvent, VerdictRow } from "../src/kernel/model/work-event.ts"
 
 const START = Date.UTC(2026, 0, 1)
-const YEAR_MS = 365 * 86_400_000
+/** Five million events take about a year. */
+const STEP_MS = 6000
 const ADAPTERS = 8
 const UNITS = 200
 
@@ -46,7 +48,7 @@ function verdictAt(index: number, at: string): VerdictRow {
   }
 }
 
-/** A made-up year of 200 units: 94% verdicts, and the promotions, decisions, rules and lab boots among them. */
+/** A made-up history of 200 units: 94% verdicts, and the promotions, decisions, rules and lab boots among them. */
 function eventAt(index: number, at: string, last: LoggedEvent | undefined): LoggedEvent {
   const author = "bench"
   if (index % 25 === 0 && last?.type === "verdict") {
@@ -82,7 +84,7 @@ export function* exportOf(count: number, eventOf: typeof eventAt = eventAt): Gen
   let event: LoggedEvent | undefined
   yield headerLine("bench")
   for (let index = 0; index < count; index++) {
-    const at = new Date(START + (index / count) * YEAR_MS).toISOString()
+    const at = new Date(START + index * STEP_MS).toISOString()
     event = eventOf(index, at, event)
     const sealed = following(index, ends.get(chainOf(event)), { at, event })
     ends.set(sealed.entry.chain, { sequence: sealed.entry.sequence, hash: sealed.hash })
@@ -93,8 +95,7 @@ export function* exportOf(count: number, eventOf: typeof eventAt = eventAt): Gen
       questions: projected.questions.filter(({ id }) => !asked.has(id) && asked.add(id)),
       work_events: projected.work_events.map(({ hash: _hash, body: _body, ...columns }) => columns),
     }
-    const textOf = (table: string): string =>
-      rows[table as keyof Rows].map((row) => `${JSON.stringify(Object.values(row))}\n`).join("")
+    const textOf = (table: string): string => rowsText(rows[table as keyof Rows].map((row) => Object.values(row)))
     digests.add({ entries: batch, projection: Object.fromEntries(TABLES.map(({ name }) => [name, textOf(name)])) })
     yield batch.map(entryLine).join("")
     batch = []

@@ -10,6 +10,7 @@ export const REFUSALS = [
   "UNVERIFIABLE",
   "THRESHOLD_LOWERED",
   "FIXTURE_STALE",
+  "BUNDLE_ERASED",
 ] as const
 export type RefusalReason = (typeof REFUSALS)[number]
 

@@ -81,6 +81,7 @@ const explain = ({ adapter, unit, reason, verdictId }: Refusal): readonly [probl
     FIXTURE_ERASED: ["Its fixture set was erased or quarantined, in whole or in part.", record],
     LAB_CHANGED: ["Its lab is no longer the version that the fixture set was recorded from.", record],
     FIXTURE_STALE: ["Its fixture set is older than the adapter's window.", record],
+    BUNDLE_ERASED: [`The evidence bundle of ${verdictId} was erased or quarantined.`, `Run ${verify}.`],
     NOT_VERIFIED: ["It has no verdict on its current inputs.", `Run ${verify}.`],
     DIVERGED: [
       `${verdictId} diverged on the current code, fixture set, rules and configuration. No later run undoes that.`,

@@ -10,7 +10,8 @@ import type * as Scope from "effect/Scope"
 import { hash, timingSafeEqual } from "node:crypto"
 import { createServer } from "node:http"
 import { InvalidInput, messageOf, WorkLedgerUnavailable } from "../../../kernel/model/failure.ts"
-import { Api, BadToken, Bearer, EventProposal, NoMetrics, PromotionProposal, Unavailable } from "./api.ts"
+import { ID_TAKEN } from "../sql/commands.ts"
+import { Api, BadToken, Bearer, EventProposal, Invalid, NoMetrics, PromotionProposal, Unavailable } from "./api.ts"
 import { admit, type Desk } from "./submission.ts"
 
 export interface ServerOptions extends Desk {
@@ -34,6 +35,10 @@ const answer = <A, E>(
       ),
   )
 
+/** Sending it again would not help, so it is not a 503. */
+const applied = <A>(work: Effect.Effect<A, WorkLedgerUnavailable>): Effect.Effect<A, WorkLedgerUnavailable | Invalid> =>
+  Effect.mapError(work, (error) => (error.detail === ID_TAKEN ? new Invalid({ problem: ID_TAKEN }) : error))
+
 const bearer = (token: string): Layer.Layer<Bearer> => {
   const digest = (text: string): Buffer => hash("sha256", text, "buffer")
   return Layer.succeed(Bearer, {
@@ -51,12 +56,14 @@ export const serve = (options: ServerOptions): Effect.Effect<number, InvalidInpu
     handlers
       .handleRaw("append", ({ request }) =>
         answer(
-          Effect.flatMap(admit(options, EventProposal, request), ([{ event }, from]) => store.append(event, from)),
+          Effect.flatMap(admit(options, EventProposal, request), ([{ event }, from]) =>
+            applied(store.append(event, from)),
+          ),
         ),
       )
       .handleRaw("promote", ({ request }) =>
         admit(options, PromotionProposal, request).pipe(
-          Effect.flatMap(([proposal, from]) => store.promote(proposal.request, from)),
+          Effect.flatMap(([proposal, from]) => applied(store.promote(proposal.request, from))),
           answer,
         ),
       ),

@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema"
-import { canonicalJson } from "../../../kernel/model/hash.ts"
+import { canonicalJson, sha256 } from "../../../kernel/model/hash.ts"
 import { LOG_VERSION } from "../log/entry.ts"
 import { Count } from "../log/schemas.ts"
 
@@ -17,5 +17,10 @@ export const headerLine = (tenant: string): string =>
 
 export const entryLine = ({ body, hash }: { readonly body: string; readonly hash: string }): string =>
   `{"entry":${body},"hash":${JSON.stringify(hash)}}\n`
+
+const AFTER_BODY = entryLine({ body: "", hash: sha256("") }).length - '{"entry":\n'.length
+
+/** Where `entryLine` puts the body, in a line without its end. */
+export const bodyIn = (line: string): string => line.slice('{"entry":'.length, -AFTER_BODY)
 
 export const trailerLine = (trailer: Trailer): string => `${canonicalJson(trailer)}\n`

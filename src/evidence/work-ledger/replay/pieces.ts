@@ -1,13 +1,11 @@
 import * as Data from "effect/Data"
-import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
 import { InvalidInput, newerFormat } from "../../../kernel/model/failure.ts"
 import { canonicalJson, sha256 } from "../../../kernel/model/hash.ts"
 import { Chains } from "../log/chains.ts"
-import { type Entry, LOG_VERSION, type Sealed } from "../log/entry.ts"
-import { firstProblem } from "../log/problem.ts"
-import { EntrySchema } from "../log/schemas.ts"
-import { Header, Trailer } from "./format.ts"
+import { LOG_VERSION, type Sealed } from "../log/entry.ts"
+import { isEntry, whyNoEntry } from "./validate.ts"
+import { bodyIn, Header, Trailer } from "./format.ts"
 
 export interface Place {
   readonly file: string
@@ -24,16 +22,20 @@ export interface Lines {
   readonly lines: ReadonlyArray<string>
 }
 
-export interface Placed extends Sealed, Place {}
+/** What is kept of a checked entry. The parsed form is not: it would be most of the garbage collector's work. */
+export interface Placed extends Place {
+  readonly position: number
+  readonly body: string
+  readonly hash: string
+}
 
 export type Piece =
   | { readonly kind: "header"; readonly tenant: string }
-  | { readonly kind: "entries"; readonly entries: ReadonlyArray<Placed> }
+  | { readonly kind: "entries"; readonly entries: ReadonlyArray<Placed>; readonly sealed: ReadonlyArray<Sealed> }
   | { readonly kind: "trailer"; readonly trailer: Trailer; readonly place: Place }
 
 const isHeader = Schema.is(Header)
 const isTrailer = Schema.is(Trailer)
-const validateEntry = Schema.validateEither(EntrySchema)
 
 const parse = (text: string): Record<string, unknown> | undefined => {
   try {
@@ -44,16 +46,15 @@ const parse = (text: string): Record<string, unknown> | undefined => {
 }
 
 /** The line's entry if it is sound and follows the last, or what is wrong with it. */
-const check = (chains: Chains, { entry, hash }: Record<string, unknown>, { file, line }: Place): Placed | string => {
+const check = (chains: Chains, text: string, { entry, hash: claimed }: Record<string, unknown>): Sealed | string => {
   if (entry === undefined) return "it is not an event"
-  // Parsing keeps the order of keys, so this is the canonical text unless another tool has sorted them otherwise.
-  let body = JSON.stringify(entry)
-  if (sha256(body) !== hash && sha256((body = canonicalJson(JSON.parse(body)))) !== hash) {
-    return "its event does not match its hash"
-  }
-  const valid = validateEntry(entry)
-  if (Either.isLeft(valid)) return `its event misses the schema at ${firstProblem(valid.left)}`
-  return chains.follow(entry as Entry, hash) ?? { entry: entry as Entry, body, hash, file, line }
+  let body = bodyIn(text)
+  let hash = sha256(body)
+  // Another tool may have spelled the line otherwise.
+  if (hash !== claimed) hash = sha256((body = canonicalJson(JSON.parse(JSON.stringify(entry)))))
+  if (hash !== claimed) return "its event does not match its hash"
+  if (!isEntry(entry)) return `its event misses the schema at ${whyNoEntry(entry)}`
+  return chains.follow(entry, hash) ?? { entry, body, hash }
 }
 
 const notAnExport = (file: string): InvalidInput =>
@@ -66,6 +67,7 @@ const notAnExport = (file: string): InvalidInput =>
 export async function* piecesOf(source: AsyncIterable<Lines>, name: string, batchSize: number): AsyncGenerator<Piece> {
   let chains: Chains | undefined
   let entries: Array<Placed> = []
+  let sealed: Array<Sealed> = []
   let place: Place | undefined
   for await (const { file, first, lines } of source) {
     for (const [offset, text] of lines.entries()) {
@@ -83,13 +85,15 @@ export async function* piecesOf(source: AsyncIterable<Lines>, name: string, batc
       }
       const trailer = value?.["entry"] === undefined && isTrailer(value) ? value : undefined
       if (trailer === undefined) {
-        const checked = value === undefined ? "it is not JSON" : check(chains, value, place)
+        const checked = value === undefined ? "it is not JSON" : check(chains, text, value)
         if (typeof checked === "string") throw new Mismatch({ ...place, problem: checked })
-        entries.push(checked)
+        sealed.push(checked)
+        entries.push({ file, line: place.line, position: chains.size, body: checked.body, hash: checked.hash })
       }
       if (entries.length >= (trailer === undefined ? batchSize : 1)) {
-        yield { kind: "entries", entries }
+        yield { kind: "entries", entries, sealed }
         entries = []
+        sealed = []
       }
       if (trailer !== undefined) {
         chains = undefined

@@ -3,7 +3,7 @@ import * as Stream from "effect/Stream"
 import { type Failure, InvalidInput } from "../../../kernel/model/failure.ts"
 import type { Address } from "../address.ts"
 import { openStore } from "../sql/open.ts"
-import { type Batch, prepare } from "../sql/writer.ts"
+import type { Batch } from "../sql/writer.ts"
 import { Digests } from "./digests.ts"
 import type { Trailer } from "./format.ts"
 import { type Figures, makeMeter } from "./meter.ts"
@@ -34,7 +34,7 @@ export interface Replayed {
 interface Underway {
   readonly piece: Piece
   readonly checkedAt: number
-  readonly prepared: Batch | undefined
+  readonly prepared?: Batch
 }
 
 const known = (error: unknown): Mismatch | InvalidInput => {
@@ -57,8 +57,10 @@ export const replay = (options: ReplayOptions): Effect.Effect<Replayed, Failure>
 
     const written = Stream.fromAsyncIterable(pieces, known).pipe(
       Stream.map((piece): Underway => {
-        const isNew = piece.kind === "entries" && piece.entries[0]!.entry.position > target.size
-        return { piece, checkedAt: performance.now(), prepared: isNew ? prepare(piece.entries) : undefined }
+        const checkedAt = performance.now()
+        if (piece.kind !== "entries") return { piece, checkedAt }
+        const isNew = piece.entries[0]!.position > target.size
+        return { piece: { ...piece, sealed: [] }, checkedAt, prepared: isNew ? store.prepare(piece.sealed) : undefined }
       }),
       Stream.buffer({ capacity: maxParallel }),
       Stream.mapEffect(({ piece, checkedAt, prepared }) =>

@@ -4,7 +4,7 @@ import type { WorkLedgerUnavailable } from "../../../kernel/model/failure.ts"
 import { sha256 } from "../../../kernel/model/hash.ts"
 import type { LogSlice } from "../../../kernel/services/work-ledger.ts"
 import type { Store } from "../sql/store.ts"
-import { type Batch, prepare } from "../sql/writer.ts"
+import type { Batch } from "../sql/writer.ts"
 import type { Digests } from "./digests.ts"
 import type { Trailer } from "./format.ts"
 import type { Meter } from "./meter.ts"
@@ -30,17 +30,14 @@ export class Target {
 
   /** Reads the entries' positions, which have to hold those very entries. */
   readBack(entries: ReadonlyArray<Placed>): Checked<LogSlice> {
-    const after = entries[0]!.entry.position - 1
+    const after = entries[0]!.position - 1
     return Effect.flatMap(this.#store.read({ after, through: after + entries.length }), (slice) => {
       const other = entries.find(
         ({ body, hash }, at) => slice.entries[at]?.body !== body || slice.entries[at].hash !== hash,
       )
       return other === undefined
         ? Effect.succeed(slice)
-        : mismatch(
-            other,
-            `the work-ledger holds other history at position ${other.entry.position}, which was left as it is`,
-          )
+        : mismatch(other, `the work-ledger holds other history at position ${other.position}, which was left as it is`)
     })
   }
 
@@ -51,13 +48,14 @@ export class Target {
   settle(entries: ReadonlyArray<Placed>, prepared?: Batch): Checked<LogSlice | undefined> {
     return Effect.gen(this, function* () {
       const first = entries[0]!
-      const held = Math.min(this.size - first.entry.position + 1, entries.length)
+      const held = Math.min(this.size - first.position + 1, entries.length)
       if (held < 0) return yield* mismatch(first, "the work-ledger has lost events that it held before this one")
       if (held > 0) {
         const slice = yield* this.readBack(entries.slice(0, held))
         return held === entries.length ? slice : yield* this.settle(entries.slice(held))
       }
-      const batch = prepared ?? prepare(entries)
+      const batch =
+        prepared ?? this.#store.prepare(entries.map(({ body, hash }) => ({ entry: JSON.parse(body), body, hash })))
       const started = performance.now()
       const outcome = yield* this.#store.extend(this.size, batch)
       if (outcome === "written") {
@@ -70,7 +68,7 @@ export class Target {
         // One at a time, to find the line.
         for (const one of entries) yield* this.settle([one])
       } else {
-        const isPromotion = first.entry.event.type === "promotion"
+        const isPromotion = JSON.parse(first.body).event.type === "promotion"
         return yield* mismatch(
           first,
           isPromotion ? "the gate refuses its promotion" : "it repeats an earlier event's id",

@@ -12,6 +12,8 @@ import { gateQuery } from "./gate.ts"
 import { raisedBy } from "./projector.ts"
 import { lockLog, prepare } from "./writer.ts"
 
+export const ID_TAKEN = "it holds another event of the same id."
+
 type Written<A> = Effect.Effect<A, SqlError | WorkLedgerUnavailable>
 
 /** Logs the event that `decide` gives under the lock, or finds the entry that an earlier try logged. */
@@ -33,7 +35,7 @@ const log = (
       SELECT sequence, hash FROM work_events WHERE tenant = ${tenant} AND chain = ${chainOf(content.event)}
       ORDER BY sequence DESC LIMIT 1`
     const sealed = following(end.size, last, content)
-    yield* end.extend(prepare([sealed]))
+    yield* end.extend(prepare(database, [sealed]))
     return sealed.entry
   })
 
@@ -47,7 +49,7 @@ export const append = (
     Effect.gen(function* () {
       const { position, event: logged } = yield* log(database, tenant, submission, () => Effect.succeed(event))
       if (canonicalJson(logged) !== canonicalJson(event)) {
-        return yield* new WorkLedgerUnavailable({ detail: "it holds another event of the same id." })
+        return yield* new WorkLedgerUnavailable({ detail: ID_TAKEN })
       }
       const raised = event.type === "verdict" ? raisedBy(event) : []
       if (raised.length === 0) return { questions: [] }
@@ -82,6 +84,6 @@ export const promote = (
   return Effect.flatMap(database.writing(log(database, tenant, submission, judge)), ({ event }) =>
     event.type === "promotion" || event.type === "refusal"
       ? Effect.succeed(event)
-      : new WorkLedgerUnavailable({ detail: "it holds another event of the same id." }),
+      : new WorkLedgerUnavailable({ detail: ID_TAKEN }),
   )
 }

@@ -5,10 +5,10 @@ import type { ColumnType, Table } from "./tables.ts"
 
 export type Query<A> = Effect.Effect<A, SqlError>
 
-/** The rows for one table, as a JSON array of objects. */
+/** The rows for one table, as the parameters that `encode` gave. */
 export interface Insertion {
   readonly table: Table
-  readonly json: string
+  readonly parameters: ReadonlyArray<string | Uint8Array>
 }
 
 /** The SQL in which SQLite and PostgreSQL differ. */
@@ -29,6 +29,7 @@ export interface Dialect {
 export interface Database {
   readonly sql: SqlClient
   readonly dialect: Dialect
+  readonly encode: (table: Table, rows: ReadonlyArray<object>) => Insertion["parameters"]
   /** Adds rows to several tables, the last of which sees the rows of the others. */
   readonly insert: (tenant: string, insertions: ReadonlyArray<Insertion>) => Query<unknown>
   /** Sees nothing that is not committed. */

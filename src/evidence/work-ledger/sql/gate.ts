@@ -4,6 +4,9 @@ const ON_SAME_INPUTS = `s.tenant = p.tenant AND s.unit_id = p.unit_id AND s.cand
   AND s.fixture_set_hash = p.fixture_set_hash AND s.rule_set_hash = p.rule_set_hash AND s.config_hash = p.config_hash
   AND s.candidate_changed = 0`
 
+const removed = (subject: string): string =>
+  `EXISTS (SELECT 1 FROM removals r WHERE r.tenant = p.tenant AND r.subject = ${subject} AND r.position + 0 < p.position)`
+
 /** The columns of a promotion, from the JSON text of its entry. */
 export const promotionColumns = ({ member }: Dialect, body: string): string => `
   ${member(body, "at")} AS at,
@@ -18,7 +21,7 @@ export const promotionColumns = ({ member }: Dialect, body: string): string => `
  * `tenant`, `position` and `body`, and `from` is the clause that brings it, if it needs one.
  *
  * It looks only at earlier positions, so a promotion is judged the same way when the log is replayed. The `+ 0` keeps
- * the planner on the index of divergences.
+ * the planner on the index of divergences, and the `LIMIT` has it read each member of the body only once.
  */
 export const gateQuery = (dialect: Dialect, proposed: string, from = ""): string => `
   SELECT
@@ -30,15 +33,13 @@ export const gateQuery = (dialect: Dialect, proposed: string, from = ""): string
       WHEN v.self_check_passed <> 1 THEN 'SELF_CHECK_FAILED'
       WHEN v.threshold < v.declared_threshold THEN 'THRESHOLD_LOWERED'
       WHEN v.stale_at IS NOT NULL AND (p.at IS NULL OR v.stale_at <= p.at) THEN 'FIXTURE_STALE'
-      WHEN EXISTS (
-        SELECT 1 FROM removals r
-        WHERE r.tenant = p.tenant AND r.fixture_set_hash = p.fixture_set_hash AND r.position + 0 < p.position
-      ) THEN 'FIXTURE_ERASED'
+      WHEN ${removed("p.fixture_set_hash")} THEN 'FIXTURE_ERASED'
+      WHEN ${removed("v.verdict_id")} THEN 'BUNDLE_ERASED'
     END AS refusal,
     COALESCE(d.verdict_id, v.verdict_id) AS verdict_id
   FROM (
     SELECT ${proposed}.tenant AS tenant, ${proposed}.position AS position, ${promotionColumns(dialect, `${proposed}.body`)}
-    ${from}
+    ${from} LIMIT 1
   ) p
   LEFT JOIN verdicts v ON v.tenant = p.tenant AND v.position = (
     SELECT s.position FROM verdicts s WHERE ${ON_SAME_INPUTS} AND s.position < p.position ORDER BY s.position DESC LIMIT 1

@@ -37,8 +37,9 @@ export const head = ({ sql }: Database, tenant: string): Query<LogHead> =>
     ([row]) => ({ tenant, size: row?.size ?? 0, merkleRoot: row?.merkle_root ?? new MerkleTree().root() }),
   )
 
-const lines = (rows: ReadonlyArray<ReadonlyArray<unknown>>): string =>
-  rows.map((row) => `${JSON.stringify(row)}\n`).join("")
+/** The texts of two ranges, put together, are the text of both. */
+export const rowsText = (rows: ReadonlyArray<ReadonlyArray<unknown>>): string =>
+  rows.length === 0 ? "" : `${JSON.stringify(rows).slice(1, -1)},`
 
 export const read = ({ sql }: Database, tenant: string, { after, through }: LogRange): Query<LogSlice> =>
   Effect.gen(function* () {
@@ -49,7 +50,7 @@ export const read = ({ sql }: Database, tenant: string, { after, through }: LogR
         ORDER BY ${sql.literal(table.key)}`.values
     // The columns of an event before its hash and body are projected from it too.
     const events = yield* rowsOf(EVENTS)
-    const projection: Record<string, string> = { [EVENTS.name]: lines(events.map((row) => row.slice(0, -2))) }
-    for (const table of PROJECTIONS) projection[table.name] = lines(yield* rowsOf(table))
+    const projection: Record<string, string> = { [EVENTS.name]: rowsText(events.map((row) => row.slice(0, -2))) }
+    for (const table of PROJECTIONS) projection[table.name] = rowsText(yield* rowsOf(table))
     return { entries: events.map((row) => ({ hash: row.at(-2) as string, body: row.at(-1) as string })), projection }
   })

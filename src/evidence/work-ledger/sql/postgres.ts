@@ -17,6 +17,7 @@ import {
   onConflict,
   type Query,
 } from "./database.ts"
+import { binaryArray } from "./postgres-array.ts"
 
 /** Names sort by byte, as in SQLite, whatever the server's locale. */
 const TEXT = 'TEXT COLLATE "C"'
@@ -44,17 +45,26 @@ const dialect: Dialect = {
   promotionGate: (condition) => [
     "SELECT set_config('search_path', quote_ident(current_schema()) || ', pg_temp', true)",
     `CREATE FUNCTION work_promotion_gate() RETURNS trigger LANGUAGE plpgsql
-      SET enable_seqscan = off SET jit = off SET search_path FROM CURRENT
+      SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off
+      SET search_path FROM CURRENT
       AS $$ BEGIN IF NOT (${condition}) THEN RAISE EXCEPTION '${GATE_CLOSED}'; END IF; RETURN NEW; END $$`,
     `CREATE TRIGGER promotion_gate BEFORE INSERT ON work_events
       FOR EACH ROW WHEN (NEW.type = 'promotion') EXECUTE FUNCTION work_promotion_gate()`,
   ],
 }
 
-const insertion = ({ table }: Insertion, index: number): string => {
-  const columns = columnsOf(table).join(", ")
-  return `INSERT INTO ${table.name} (tenant, ${columns})
-    SELECT $1, ${columns} FROM json_populate_recordset(NULL::${table.name}, $${index + 2}) ${onConflict(table)}`
+const ARRAYS = { text: "text[]", "text?": "text[]", integer: "int8[]", real: "float8[]" }
+
+/** One statement for all the tables, to save round trips. `$1` is the tenant, and each column has a parameter. */
+const statementFor = (insertions: ReadonlyArray<Insertion>): string => {
+  let parameter = 1
+  const inserts = insertions.map(({ table }) => {
+    const values = Object.values(table.columns).map((type) => `unnest($${++parameter}::${ARRAYS[type]})`)
+    return `into_${table.name} AS (
+      INSERT INTO ${table.name} (tenant, ${columnsOf(table).join(", ")}) SELECT $1, ${values.join(", ")} ${onConflict(table)}
+    )`
+  })
+  return `WITH ${inserts.join(", ")} SELECT`
 }
 
 export const openPostgres = (url: string): Effect.Effect<Database, SqlError, Scope.Scope> =>
@@ -70,17 +80,14 @@ export const openPostgres = (url: string): Effect.Effect<Database, SqlError, Sco
       schedule: Schedule.spaced("200 millis").pipe(Schedule.jittered, Schedule.upTo("30 seconds")),
     })
     const sql = Context.get(context, PgClient.PgClient)
-    /** As one statement, to save round trips. */
     const together = (tenant: string, insertions: ReadonlyArray<Insertion>): Query<unknown> =>
       insertions.length === 0
         ? Effect.void
-        : sql.unsafe(`WITH ${insertions.map((each, at) => `t${at} AS (${insertion(each, at)})`).join(", ")} SELECT`, [
-            tenant,
-            ...insertions.map(({ json }) => json),
-          ])
+        : sql.unsafe(statementFor(insertions), [tenant, ...insertions.flatMap(({ parameters }) => parameters)])
     return {
       sql,
       dialect,
+      encode: (table, rows) => Object.entries(table.columns).map(([column, type]) => binaryArray(rows, column, type)),
       insert: (tenant, insertions) =>
         Effect.andThen(together(tenant, insertions.slice(0, -1)), together(tenant, insertions.slice(-1))),
       reading: (work) => work,

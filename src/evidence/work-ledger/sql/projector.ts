@@ -96,7 +96,7 @@ const projectEntry = (rows: Rows, { position, at, event }: Entry): void => {
   } else if (event.type === "question-delivered") {
     rows.deliveries.push({ position, question_id: event.questionId })
   } else if (event.type === "fixtures" && REMOVALS.has(event.action)) {
-    rows.removals.push({ position, fixture_set_hash: event.fixtureSetHash, action: event.action })
+    rows.removals.push({ position, subject: event.fixtureSetHash, action: event.action })
   } else if (event.type === "rule-changed") {
     rows.rule_changes.push({ position, adapter: event.adapter, action: event.action, at })
   } else if (event.type === "lab-boot") {

@@ -50,13 +50,14 @@ export const openSqlite = (url: string): Effect.Effect<Database, SqlError, Scope
     return {
       sql,
       dialect,
+      encode: (_table, rows) => [JSON.stringify(rows)],
       insert: (tenant, insertions) =>
-        Effect.forEach(insertions, ({ table, json }) => {
+        Effect.forEach(insertions, ({ table, parameters }) => {
           const columns = columnsOf(table)
           const values = columns.map((column) => `value ->> '${column}'`)
           const statement = `INSERT INTO ${table.name} (tenant, ${columns.join(", ")})
             SELECT ?, ${values.join(", ")} FROM json_each(?) WHERE true ${onConflict(table)}`
-          return sql.unsafe(statement, [tenant, json])
+          return sql.unsafe(statement, [tenant, ...parameters])
         }),
       reading: alone,
       // The client's own transactions each take a new connection, which has lost the busy timeout.

@@ -4,14 +4,14 @@ import { type InvalidInput, messageOf, WorkLedgerUnavailable } from "../../../ke
 import type { Promotion, PromotionRequest, Refusal } from "../../../kernel/model/promotion.ts"
 import type { LoggedEvent } from "../../../kernel/model/work-event.ts"
 import type { Receipt, WorkLedger } from "../../../kernel/services/work-ledger.ts"
-import type { Submission } from "../log/entry.ts"
+import type { Sealed, Submission } from "../log/entry.ts"
 import { append, promote } from "./commands.ts"
 import type { Database } from "./database.ts"
 import { head, read, verdicts } from "./history.ts"
 import { migrate } from "./migrations.ts"
 import { overview } from "./overview.ts"
 import { questions } from "./questions.ts"
-import { type Batch, lockLog } from "./writer.ts"
+import { type Batch, lockLog, prepare } from "./writer.ts"
 
 type Answer<A> = Effect.Effect<A, WorkLedgerUnavailable>
 
@@ -19,6 +19,7 @@ type Answer<A> = Effect.Effect<A, WorkLedgerUnavailable>
 export interface Store extends Omit<WorkLedger["Type"], "append" | "promote"> {
   readonly append: (event: LoggedEvent, submission?: Submission) => Answer<Receipt>
   readonly promote: (request: PromotionRequest, submission?: Submission) => Answer<Promotion | Refusal>
+  readonly prepare: (entries: ReadonlyArray<Sealed>) => Batch
   /** Adds all of the entries, which were sealed elsewhere, or none: the log has `moved` from `size`, or one is `refused`. */
   readonly extend: (size: number, batch: Batch) => Answer<"written" | "moved" | "refused">
 }
@@ -52,6 +53,7 @@ export const makeStore = (database: Database, tenant: string, name: string): Ans
     overview: (since) => query(overview(database, tenant, since)),
     head: query(head(database, tenant)),
     read: (range) => query(read(database, tenant, range)),
+    prepare: (entries) => prepare(database, entries),
     extend: (size, batch) =>
       lockLog(database, tenant).pipe(
         Effect.flatMap((end) =>

@@ -99,9 +99,10 @@ export const PROJECTIONS = [
   },
   {
     name: "removals",
-    columns: { position: "integer", fixture_set_hash: "text", action: "text" },
+    // A set's hash, or the id of a verdict whose bundle was removed.
+    columns: { position: "integer", subject: "text", action: "text" },
     key: "position",
-    indexes: { by_set: { on: "fixture_set_hash, position" } },
+    indexes: { by_subject: { on: "subject" } },
   },
   {
     name: "rule_changes",

@@ -11,13 +11,13 @@ export interface Batch {
   readonly insertions: ReadonlyArray<Insertion>
 }
 
-export const prepare = (entries: ReadonlyArray<Sealed>): Batch => {
+export const prepare = ({ encode }: Database, entries: ReadonlyArray<Sealed>): Batch => {
   const rows = project(entries)
   return {
     hashes: entries.map(({ hash }) => hash),
     insertions: TABLES.flatMap((table) => {
       const added = rows[table.name as keyof Rows]
-      return added.length === 0 ? [] : [{ table, json: JSON.stringify(added) }]
+      return added.length === 0 ? [] : [{ table, parameters: encode(table, added) }]
     }),
   }
 }

@@ -40,6 +40,7 @@ const CASES = {
   "a set that has gone stale": [[parity({ staleAt: "2020-01-01T00:00:00.000Z" })], "FIXTURE_STALE"],
   "a set that is yet to go stale": [[parity({ staleAt: "2999-01-01T00:00:00.000Z" })], null],
   "an erasure in the set": [[parity(), removal("erase")], "FIXTURE_ERASED"],
+  "an erasure in the verdict's bundle": [[parity({ verdictId: "v-1" }), removal("erase", "v-1")], "BUNDLE_ERASED"],
   "an erasure in another set, and an archive": [[parity(), removal("erase", "other"), removal("archive")], null],
 } as const
 
