@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { workspaceLayer } from "../../adapters/config/workspace.ts"
-import { putUp, supervise, SUPERVISOR } from "../../lab/runtime/stack/supervisor.ts"
+import { putUp, SUPERVISOR } from "../../lab/runtime/stack/supervisor.ts"
 import { command, type CommandError, type Outcome } from "../frame/command.ts"
 import { orFailed, outcomeOf } from "./outcome.ts"
 import { stackNamed, stackWord } from "./stack.ts"
@@ -16,12 +16,11 @@ const ask = (name: string): Effect.Effect<Outcome, CommandError> =>
     return outcomeOf(name, yield* putUp(yield* stackNamed(name), again))
   }).pipe(orFailed(name), Effect.provide(workspaceLayer()))
 
-const beSupervisor = (name: string): Effect.Effect<Outcome, CommandError> =>
-  Effect.flatMap(
-    Effect.promise(() => import("../services.ts")),
-    ({ liveLayer }) => Effect.provide(Effect.flatMap(stackNamed(name), supervise), liveLayer()),
-  )
-
 export default command("up", about, { stack: stackWord }, ({ stack }) =>
-  SUPERVISOR in process.env ? beSupervisor(stack) : ask(stack),
+  SUPERVISOR in process.env
+    ? Effect.flatMap(
+        Effect.promise(() => import("./supervise.ts")),
+        ({ beSupervisor }) => beSupervisor(stack),
+      )
+    : ask(stack),
 )

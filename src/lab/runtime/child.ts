@@ -79,20 +79,25 @@ const endOf = (child: ChildProcessWithoutNullStreams): Promise<Ended> =>
     child.on("error", (error: NodeJS.ErrnoException) =>
       resolve({ code: 127, how: error.code === "ENOENT" ? "was not found" : `could not start (${error.code})` }),
     )
-    child.on("exit", async (code, signal) => {
+    child.on("exit", async (code, by) => {
       // Its last words may still be in the pipe, which a grandchild may hold open for ever.
-      await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })])
-      resolve(code === null ? { code: 128, how: `was ended by ${signal}` } : exitedWith(code))
+      await atMost(DRAIN_MS, closed)
+      resolve(code === null ? { code: 128, how: `was ended by ${by}` } : exitedWith(code))
     })
   })
 
-const signalGroup = (leader: number, signal: NodeJS.Signals): void => {
+/** A negative id names a process group. */
+export const signal = (pid: number, name: NodeJS.Signals): void => {
   try {
-    process.kill(-leader, signal)
+    process.kill(pid, name)
   } catch {
-    // Nothing of the group is left.
+    // It is gone already.
   }
 }
+
+/** Waits for `work`, but no longer than `ms`. Unlike an Effect's time-out, this also holds inside a finalizer. */
+export const atMost = (ms: number, work: Promise<unknown>): Promise<unknown> =>
+  Promise.race([work, sleep(ms, undefined, { ref: false })])
 
 export interface Child extends Running {
   readonly process: ChildProcessWithoutNullStreams
@@ -117,8 +122,8 @@ export const startChild = (argv: Argv, options: ChildOptions = {}): Effect.Effec
     }),
     ({ process: child, ended, guard }) =>
       Effect.promise(async () => {
-        if (child.pid !== undefined) signalGroup(child.pid, "SIGTERM")
-        await Promise.race([ended, sleep(GRACE_MS, undefined, { ref: false })])
+        if (child.pid !== undefined) signal(-child.pid, "SIGTERM")
+        await atMost(GRACE_MS, ended)
         await guard.release()
         await ended
         for (const stream of child.stdio) stream?.destroy()

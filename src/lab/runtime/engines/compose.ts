@@ -30,7 +30,7 @@ export const compose = (stack: Stack): Engine => {
       (image) =>
         runTool(["docker", "pull", "--quiet", image], {
           doing: `pull ${image}`,
-          remedy: `Start Docker, and check the digests in labs/${name}/lab.json. Recorded fixtures stay valid.`,
+          remedy: `Start Docker, and check the digests in labs/${name}/lab.json.`,
           install,
         }),
       { discard: true },

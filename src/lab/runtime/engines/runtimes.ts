@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
 import { existsSync } from "node:fs"
 import { mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from "node:fs/promises"
 import { homedir } from "node:os"
@@ -22,6 +23,20 @@ export const usersCache = (): Cache => ({
   fresh: false,
 })
 
+/** Beside the built runtimes, so that one can be renamed into place, and because /tmp may be small or noexec. */
+const workFolder = (parent: string): Effect.Effect<string, StorageFailed, Scope.Scope> =>
+  Effect.acquireRelease(
+    storage(`write to ${parent}`, async () => {
+      await mkdir(parent, { recursive: true })
+      return mkdtemp(path.join(parent, ".work-"))
+    }),
+    (folder) => Effect.promise(() => rm(folder, { recursive: true, force: true })),
+  )
+
+export const freshCache: Effect.Effect<Cache, StorageFailed, Scope.Scope> = Effect.suspend(() =>
+  Effect.map(workFolder(usersCache().folder), (folder) => ({ folder, fresh: true })),
+)
+
 export const mountOf = (runtime: Runtime): string => `/opt/${runtime.name}`
 
 /** A folder of this name exists only once it is whole. */
@@ -32,7 +47,7 @@ const PINS_FILE = ".pins"
 
 const failure = ({ name, lock }: Runtime): { doing: string; remedy: string } => ({
   doing: `build the runtime ${name}, since a package in ${lock} is not served or has another hash`,
-  remedy: `Check the pins in ${lock}. Recorded fixtures stay valid.`,
+  remedy: `Check the pins in ${lock}.`,
 })
 
 type Install = (runtime: Runtime, work: string, cache: Cache) => Effect.Effect<unknown, LabBootFailed | StorageFailed>
@@ -40,7 +55,7 @@ type Install = (runtime: Runtime, work: string, cache: Cache) => Effect.Effect<u
 const fromConda: Install = (runtime, work, cache) =>
   runTool(
     [
-      ...["micromamba", "create", "--yes", "--quiet", "--no-deps", "--override-channels", "--channel", "conda-forge"],
+      ...["micromamba", "create", "--yes", "--no-deps", "--override-channels", "--channel", "conda-forge"],
       ...["--prefix", path.join(work, "root"), "--relocate-prefix", mountOf(runtime), ...runtime.pins.map(lineOf)],
     ],
     { ...failure(runtime), install: "Install micromamba, the package manager of conda-forge, and put it on PATH." },
@@ -68,13 +83,7 @@ export const buildRuntime = (cache: Cache, runtime: Runtime): Effect.Effect<void
     const built = builtAt(cache, runtime)
     if (existsSync(built)) return
     yield* Effect.log(`Building ${runtime.name} from ${runtime.lock}`)
-    const work = yield* Effect.acquireRelease(
-      storage(`write to ${cache.folder}`, async () => {
-        await mkdir(cache.folder, { recursive: true })
-        return mkdtemp(path.join(cache.folder, ".building-"))
-      }),
-      (folder) => Effect.promise(() => rm(folder, { recursive: true, force: true })),
-    )
+    const work = yield* workFolder(cache.folder)
     const root = path.join(work, "root")
     yield* (runtime.source === "conda" ? fromConda : fromDebian)(runtime, work, cache)
     // The sandbox runs as another user than the one who builds.

@@ -5,7 +5,7 @@ import path from "node:path"
 import type { Writable } from "node:stream"
 import { storage } from "../../../kernel/model/storage.ts"
 import { LabBootFailed } from "../../../kernel/model/unverifiable.ts"
-import { finish, startChild, startQuiet } from "../child.ts"
+import { atMost, finish, startChild, startQuiet } from "../child.ts"
 import { untilHealthy } from "../health.ts"
 import { lastWords } from "../redact.ts"
 import type { Stack } from "../stack/stack.ts"
@@ -80,10 +80,10 @@ export const sandbox = (stack: Stack, cache: Cache): Engine => {
         pipe.on("error", () => {}).end(environmentArguments({ ...environmentOf(stack), ...credentials }))
         // Ended this way, bubblewrap exits only when every process inside is gone.
         yield* Effect.addFinalizer(() =>
-          Effect.promise(() => (box.process.stdin.end(), box.ended)).pipe(
-            Effect.interruptible,
-            Effect.timeoutOption(START_MS),
-          ),
+          Effect.promise(() => {
+            box.process.stdin.end()
+            return atMost(START_MS, box.ended)
+          }),
         )
         const answers = Effect.flatMap(finish(run(instance, ["true"]), START_MS), ({ code }) =>
           code === 0 ? Effect.void : Effect.fail("its shell does not answer"),

@@ -4,12 +4,13 @@ import { once } from "node:events"
 import { existsSync } from "node:fs"
 import { open } from "node:fs/promises"
 import path from "node:path"
+import { setTimeout as sleep } from "node:timers/promises"
 import { lock } from "proper-lockfile"
 import type { Failure, StorageFailed } from "../../../kernel/model/failure.ts"
 import { storage } from "../../../kernel/model/storage.ts"
 import { LabBootFailed } from "../../../kernel/model/unverifiable.ts"
 import { Workspace } from "../../../kernel/services/workspace.ts"
-import type { Argv } from "../child.ts"
+import { type Argv, signal } from "../child.ts"
 import { boot, type BootNeeds } from "./boot.ts"
 import { logPath } from "./service.ts"
 import { mustExist, type Stack } from "./stack.ts"
@@ -67,15 +68,14 @@ const inTurn = <A, E>(stack: string, work: Effect.Effect<A, E, Workspace>): Effe
 const isRunning = (pid: number): Effect.Effect<boolean> => Effect.promise(async () => !!(await identityOf(pid)))
 
 /** Returns once the supervisor has taken its lab down and is gone. */
-const stop = (pid: number): Effect.Effect<void> => {
-  const signal = (name: NodeJS.Signals): Effect.Effect<void> => Effect.ignore(Effect.try(() => process.kill(pid, name)))
-  const gone = Effect.repeat(Effect.delay(isRunning(pid), POLL_MS), { while: (running) => running })
-  return Effect.andThen(signal("SIGTERM"), gone).pipe(
-    Effect.timeout(STOP_MS),
-    Effect.orElse(() => Effect.andThen(signal("SIGKILL"), gone)),
-    Effect.asVoid,
-  )
-}
+const stop = (pid: number): Effect.Effect<void> =>
+  Effect.promise(async () => {
+    const identity = await identityOf(pid)
+    for (let waited = 0; identity !== undefined && (await identityOf(pid)) === identity; waited += POLL_MS) {
+      if (waited === 0 || waited === STOP_MS) signal(pid, waited === 0 ? "SIGTERM" : "SIGKILL")
+      await sleep(POLL_MS)
+    }
+  })
 
 const clear = (stack: string, state: State | undefined): Effect.Effect<void, StorageFailed, Workspace> =>
   Effect.andThen(state?.alive ? stop(state.pid) : Effect.void, forgetState(stack))
@@ -127,6 +127,6 @@ export const putUp = (stack: Stack, supervisor: Argv): Effect.Effect<State, LabB
     return inTurn(name, start).pipe(
       Effect.andThen(settledState(name)),
       Effect.flatMap((state) => (state === undefined ? gone : Effect.succeed(state))),
-      Effect.onInterrupt(() => (mine === undefined ? Effect.void : Effect.interruptible(stop(mine)))),
+      Effect.onInterrupt(() => (mine === undefined ? Effect.void : stop(mine))),
     )
   })
