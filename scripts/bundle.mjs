@@ -20,6 +20,8 @@ export const bundle = (outdir) =>
     platform: "node",
     target: "node20.19",
     external,
+    // Only local files are opened, so the remote transports need not load.
+    alias: { "@libsql/client": "@libsql/client/sqlite3" },
     // For CommonJS packages that expect it.
     define: { __filename: "import.meta.filename" },
     logLevel: "error",

@@ -1,9 +1,15 @@
 import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
 import { type Failure, InvalidInput } from "../kernel/model/failure.ts"
+import type { RawResponse } from "../kernel/model/raw.ts"
+import type { TrafficEntry } from "../kernel/model/traffic.ts"
 import { plural } from "../kernel/model/text.ts"
 import type { ListenSource } from "../kernel/stages/record/listen.ts"
 import { record, type Recorded } from "../kernel/stages/record/record.ts"
 import type { TrafficSource } from "../kernel/stages/record/traffic.ts"
+import { expand } from "../lab/wire/content-encoding.ts"
+import { isProblem } from "../lab/wire/problem.ts"
+import { parseAddress } from "./frame/address.ts"
 import { adapterWord, command, optionalFlag, unitWord } from "./frame/command.ts"
 import { claimSignals } from "./frame/signals.ts"
 import { liveLayer, unitNamed } from "./services.ts"
@@ -21,11 +27,20 @@ const options = {
 
 const usage = (problem: string): InvalidInput => new InvalidInput({ problem, next: "See `harness record --help`." })
 
-const listenSource = (address: string): Effect.Effect<ListenSource, InvalidInput> => {
-  const [, host, port] = /^(?:\[?(.*?)\]?:)?(\d{1,5})$/.exec(address) ?? []
-  if (port === undefined || Number(port) > 65_535) return usage(`--listen takes HOST:PORT, such as 127.0.0.1:8080.`)
-  const stopped = claimSignals()
-  return Effect.succeed({ host: host || "127.0.0.1", port: Number(port), until: Effect.promise(() => stopped) })
+const listenSource = (text: string): Effect.Effect<ListenSource, InvalidInput> =>
+  Effect.map(parseAddress(text), (address) => {
+    const stopped = claimSignals()
+    return { ...address, until: Effect.promise(() => stopped) }
+  })
+
+/** A file's later requests may read values from an answer, so they get it without its content-encoding. */
+const readingPlainly = (entry: TrafficEntry): TrafficEntry => {
+  if ("skipped" in entry || entry.answered === undefined) return entry
+  const answered = (response: RawResponse): void => {
+    const body = expand(response.headers, response.body)
+    entry.answered!(isProblem(body) ? response : { ...response, body })
+  }
+  return { ...entry, answered }
 }
 
 const sourceOf = ({
@@ -42,7 +57,7 @@ const sourceOf = ({
   return Effect.flatMap(
     Effect.promise(() => import("../adapters/traffic/read.ts")),
     ({ readTraffic }) => readTraffic(from!, { host }),
-  )
+  ).pipe(Effect.map(({ source, entries }) => ({ source, entries: Stream.map(entries, readingPlainly) })))
 }
 
 const summary = ({ set, resumed, skipped }: Recorded): string =>

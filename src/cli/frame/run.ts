@@ -49,7 +49,8 @@ const printed = ({ json, text, exitCode = 0 }: Outcome, ci: boolean): Ending => 
 
 const refusal = (error: CommandError | ValidationError.ValidationError, verb: string, ci: boolean): Ending => {
   if (ValidationError.isValidationError(error)) {
-    const problem = plain(HelpDoc.toAnsiText(error.error))
+    // The parser repeats arguments, and one may be a connection string.
+    const problem = plain(HelpDoc.toAnsiText(error.error)).replace(/(?<=:\/\/)\S*(?=@)|(?<=password=)[^\s&]+/gi, "***")
     return { code: NO_VERDICT, stderr: lines(`harness: ${problem}\nSee \`harness ${verb} --help\`.`) }
   }
   if (!isUnverifiable(error)) return { code: NO_VERDICT, stderr: lines(`harness: ${error.message}`) }

@@ -1,4 +1,5 @@
 import type { FieldDiff } from "../model/findings.ts"
+import { firstMismatch } from "../model/text.ts"
 import { formatField, type Path } from "../rules/field.ts"
 import { toJson, type Value } from "../value/value.ts"
 
@@ -22,12 +23,6 @@ export interface Excluded {
 /** A value past this many characters is shown as an excerpt. The bundle's fixtures hold the whole of it. */
 const LONGEST = 2000
 const LEAD_IN = 80
-
-const firstMismatch = (a: string, b: string): number => {
-  let at = 0
-  while (at < a.length && a[at] === b[at]) at++
-  return at
-}
 
 const excerpt = (json: string, mismatch: number): string => {
   if (json.length <= LONGEST) return json

@@ -11,6 +11,8 @@ const MOST_FIELDS = 500
 const MOST_SCOPES = 8
 
 interface Seen {
+  /** Decision logic has no noise: whatever varies in it is a fault. */
+  readonly isDecision: boolean
   readonly example: FieldDiff
   readonly symptoms: Symptoms
   /** Fixtures per route. */
@@ -48,6 +50,7 @@ export class Noise {
       const key = /^response\.body(?:\.lines\[\d+\])?$/.test(field) ? `${field}\n${route}` : field
       if (!this.fields.has(key) && this.fields.size < MOST_FIELDS) {
         this.fields.set(key, {
+          isDecision: method === "DECIDE",
           example: describe(difference),
           symptoms: new Symptoms(difference.path),
           routes: new Map(),
@@ -67,9 +70,9 @@ export class Noise {
   list(compared: number, routesOf: (field: string) => ReadonlySet<string>): Array<NoisyField> {
     return [...this.fields]
       .sort(([a], [b]) => byCodeUnit(a, b))
-      .flatMap(([key, { example, symptoms, routes, fixtures }]) => {
+      .flatMap(([key, { isDecision, example, symptoms, routes, fixtures }]) => {
         const field = key.split("\n")[0]!
-        const kind = symptoms.proposal()
+        const kind = isDecision ? undefined : symptoms.proposal()
         const noisy = (count: number, when?: string): NoisyField => {
           const proposal = kind && { field, ...kind, ...(when === undefined ? {} : { when }) }
           const isSound = proposal !== undefined && ruleProblem(proposal) === undefined

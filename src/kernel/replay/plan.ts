@@ -67,7 +67,7 @@ export class Planner {
     const answers =
       sealed?.answers ?? (fixture.observed.effects === undefined ? [] : this.masking.encodeAnswers(fixture))
     const reading = this.comparer.read(fixture)
-    const needs = this.slots.size === 0 ? undefined : this.needsOf({ request, secrets })
+    const needs = this.slots.size === 0 || request.method === "DECIDE" ? undefined : this.needsOf({ request, secrets })
     const gives = this.slotsOf(reading, position)
     return {
       fixture,

@@ -1,4 +1,5 @@
 import * as Schema from "effect/Schema"
+import { parseField } from "../rules/field.ts"
 import { DeclaredScopeSettings } from "./decisions.ts"
 import { ErasureSettings } from "./erasure.ts"
 import { MaskingSettings } from "./masking.ts"
@@ -7,6 +8,14 @@ import { named, Percent } from "./primitives.ts"
 import { Candidate, Legacy } from "./target.ts"
 
 const Strings = Schema.Array(Schema.String)
+
+const Field = Schema.String.pipe(
+  Schema.filter((field) =>
+    /^(?:response|events|outbox|rows|calls|\.\.)/.test(field) && parseField(field)
+      ? undefined
+      : "is not written as a field, such as response.body.totalCents",
+  ),
+)
 
 export const UnitSettings = Schema.Struct({
   /** Lets the harness send writes to both targets. */
@@ -32,7 +41,7 @@ export const AdapterSettings = Schema.Struct({
   /** The percentage of fixtures that must agree. */
   threshold: Schema.optionalWith(Percent, { default: () => 100 }),
   /** Fields that diverge at any rate. */
-  critical: Schema.optional(Strings),
+  critical: Schema.optional(Schema.Array(Field)),
   /** When set, the only response headers that are compared. */
   compareHeaders: Schema.optional(Strings),
   staleAfterDays: Schema.optional(Schema.Positive),

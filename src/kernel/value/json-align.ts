@@ -1,3 +1,4 @@
+import { firstMismatch } from "../model/text.ts"
 import { after, endOf, leadOf, OPEN_ARRAY, OPEN_OBJECT, scalarEnd, startOf, STEP, type Tape } from "./json-tape.ts"
 
 /** A scalar of one text, and where the other text has a different scalar in its place. */
@@ -31,8 +32,7 @@ export const alignJson = (tape: Tape, other: string): Array<ChangedScalar> | und
   let shift = 0
   for (let at = 0; ;) {
     const from = at
-    const limit = Math.min(text.length, other.length - shift)
-    while (at < limit && text.charCodeAt(at) === other.charCodeAt(at + shift)) at++
+    at = firstMismatch(text, other, at, shift)
     if (at === text.length && at + shift === other.length) return changed
     const token = tokenAt(tape, at)
     const lead = leadOf(tape, token)

@@ -10,14 +10,10 @@ import { InvalidInput, messageOf } from "../../kernel/model/failure.ts"
 import { inMebibytes, LIMITS } from "../../kernel/model/limits.ts"
 import { NO_BYTES } from "../../kernel/model/raw.ts"
 import { type Captured, Recorder } from "../../kernel/services/recorder.ts"
-import { isAllowedHost } from "../../kernel/settings/allowlist.ts"
 import { connect, type Exchange } from "../replay/connection.ts"
-
-/** How long requests under way get to finish once recording stops. */
-const GRACE_MS = 5000
+import { GRACE_MS, isRecorded, keepsHost } from "./proxying.ts"
 
 const isEndToEnd = ([name]: Header): boolean => !isHopByHop(name)
-const isSendersOwn = ([name]: Header): boolean => /^(?:host|content-length)$/i.test(name)
 
 /** Streams one request to legacy and its response back, keeping a copy of each. */
 const forward = async (
@@ -66,7 +62,7 @@ const forward = async (
   const request = {
     method,
     path,
-    headers: headers.filter((header) => !isSendersOwn(header)),
+    headers: headers.filter(isRecorded),
     body: hasBody ? Buffer.concat(chunks) : NO_BYTES,
   }
   return { request, response, origin: `http://${host}` }
@@ -83,8 +79,7 @@ export const RecorderProxy: Layer.Layer<Recorder> = Layer.succeed(Recorder, {
   listen: ({ host, port, target, handle }) =>
     Effect.gen(function* () {
       const exchange = yield* connect(target)
-      // With the client's Host, legacy's links lead back through the proxy. A remote host may route by its own name.
-      const keepHost = target.url.startsWith("http:") && isAllowedHost(new URL(target.url).hostname, [])
+      const keepHost = keepsHost(target)
       let underWay = 0
       const done = (): void => void underWay--
       const server = createServer(

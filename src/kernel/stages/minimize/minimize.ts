@@ -55,10 +55,15 @@ const leadUp = (
     return earlier.filter(({ position }) => isScenario || needed.has(position))
   })
 
-const shrink = (job: ReplayJob, targets: Targets, { fixtureId, differences }: FixtureDiff): Shrinking<Minimized> =>
+const shrink = (
+  job: ReplayJob,
+  targets: Targets,
+  { fixtureId, differences, request: recorded }: FixtureDiff,
+): Shrinking<Minimized> =>
   Effect.gen(function* () {
     const { unit, set } = job
     if (!job.sides.includes("legacy")) return notShrunk("Legacy is retired, and shrinking needs both targets.")
+    if (recorded.method === "DECIDE") return notShrunk("A decision event is judged whole.")
     const resets = set.writes > 0
     if (
       resets &&

@@ -80,7 +80,7 @@ export const recordListening = (
 
     yield* Effect.gen(function* () {
       const address = yield* (yield* Recorder).listen({ host, port, target, handle })
-      yield* Effect.log(`Recording at ${address}. Send traffic there, then press Ctrl-C.`)
+      yield* Effect.log(`Recording at ${address} until Ctrl-C. Send traffic there.`)
       yield* Effect.raceFirst(until, Deferred.await(broken))
     }).pipe(Effect.scoped)
     yield* Effect.promise(() => Promise.all(underWay))

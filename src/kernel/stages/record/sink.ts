@@ -51,10 +51,12 @@ export class Sink {
 
   /** The vault goes first, so that no durable fixture lacks its real values. */
   private writeOldest(): Effect.Effect<void, Unverifiable | Failure> {
-    const { fixtures, sealed } = this.batches.shift()!
+    const batch = this.batches.shift()!
     const page = { recordingId: this.writer.recordingId, segment: this.writer.segment() }
-    return (sealed.size === 0 ? Effect.void : this.vault.append(page, sealed)).pipe(
-      Effect.zipRight(this.writer.append(fixtures)),
+    return (batch.sealed.size === 0 ? Effect.void : this.vault.append(page, batch.sealed)).pipe(
+      Effect.zipRight(this.writer.append(batch.fixtures)),
+      // A later batch must never be written past a gap.
+      Effect.tapError(() => Effect.sync(() => this.batches.unshift(batch))),
       Effect.map(() => this.waiting.splice(0).forEach((resume) => resume())),
     )
   }

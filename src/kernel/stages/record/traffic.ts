@@ -25,6 +25,7 @@ type Usable = Extract<TrafficEntry, { request: unknown }>
 
 export interface Survey {
   readonly requests: number
+  /** Whether later requests may depend on earlier answers. */
   readonly hasResponses: boolean
   /** The place of the first write. */
   readonly firstWrite: string | undefined
@@ -36,7 +37,7 @@ export const survey = ({ entries }: TrafficSource, classOf: Classifier): Effect.
       ? seen
       : {
           requests: seen.requests + 1,
-          hasResponses: seen.hasResponses || entry.response !== undefined,
+          hasResponses: seen.hasResponses || entry.response !== undefined || entry.completed !== undefined,
           firstWrite: seen.firstWrite ?? (isWrite(entry.request) ? entry.place : undefined),
         },
   )
@@ -57,10 +58,16 @@ export const recordTraffic = (
     const { driver, sink, classOf } = recording
     const client = new Client((request, response) => masking.exchange("", request, { response }, driver.neutral))
     let lastFailure: Unanswered | undefined
+    let fatal: Unanswered | undefined
 
     const keep = ({ place }: Usable, request: RawRequest, observed: RawObservation | Unanswered): void => {
-      if ("failure" in observed) return recording.skip(place, (lastFailure = observed).detail)
-      recording.add(classOf(request) ?? driver.target.unit.name, request, observed, driver.neutral)
+      if (fatal !== undefined) return
+      if ("response" in observed)
+        return recording.add(classOf(request) ?? driver.target.unit.name, request, observed, driver.neutral)
+      recording.skip(place, (lastFailure = observed).detail)
+      // After a lost write, legacy is in a state that no replay can reach. A lost decision would shrink the corpus.
+      if (isWrite(request) || request.method === "DECIDE") fatal = observed
+      fatal ??= driver.gaveUp()
     }
     const outgoing = (request: RawRequest): RawRequest =>
       withHeaders(rewritten(request, driver.neutral), driver.headers)
@@ -69,12 +76,15 @@ export const recordTraffic = (
     const inOrder = (batch: ReadonlyArray<Usable>): Effect.Effect<unknown, Unverifiable> =>
       Effect.forEach(batch, (entry) =>
         Effect.gen(function* () {
-          const request = outgoing(client.prepare(entry.request))
+          if (fatal !== undefined) return
+          const ready = entry.completed?.() ?? entry
+          if ("skipped" in ready) return recording.skip(ready.place, ready.skipped)
+          const request = outgoing(client.prepare(ready.request))
           const observed = yield* driver.perform(request)
-          // What follows a lost write would be recorded in a state that no replay can reach.
-          if ("failure" in observed && isWrite(request)) return yield* giveUp(observed)
-          if ("response" in observed)
+          if ("response" in observed) {
+            entry.answered?.(observed.response)
             yield* Effect.promise(() => client.learn(request, observed.response, entry.response))
+          }
           keep(entry, request, observed)
           yield* Effect.promise(async () => sink.room())
         }),
@@ -109,10 +119,9 @@ export const recordTraffic = (
       Stream.drop(done),
       Stream.grouped(BATCH),
       Stream.runForEach((batch) =>
-        Effect.andThen((isLog ? atOnce : inOrder)(Chunk.toReadonlyArray(batch)), () => {
-          const failure = driver.gaveUp()
-          return failure === undefined ? Effect.void : giveUp(failure)
-        }),
+        Effect.andThen((isLog ? atOnce : inOrder)(Chunk.toReadonlyArray(batch)), () =>
+          fatal === undefined ? Effect.void : giveUp(fatal),
+        ),
       ),
     )
     yield* recording.close
