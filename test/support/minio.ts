@@ -4,7 +4,7 @@ import fs from "node:fs"
 import os from "node:os"
 import path from "node:path"
 import { S3 } from "@aws-sdk/client-s3"
-import { vi } from "vitest"
+import { afterAll, beforeAll, vi } from "vitest"
 import { freePort } from "./servers.ts"
 import { tool } from "./tools.ts"
 
@@ -62,4 +62,15 @@ export async function startMinio() {
     AWS_ENDPOINT_URL_S3: endpoint,
   }
   return { s3, env, client, bucket, contents, stop }
+}
+
+/** A MinIO for the length of a test file, with its credentials in this process's environment. */
+export function useMinio() {
+  const minio = {} as Awaited<ReturnType<typeof startMinio>>
+  beforeAll(async () => {
+    Object.assign(minio, await startMinio())
+    for (const [name, value] of Object.entries(minio.env)) vi.stubEnv(name, value)
+  }, 90_000)
+  afterAll(() => minio.stop?.())
+  return minio
 }

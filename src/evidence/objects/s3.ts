@@ -99,7 +99,10 @@ export const openBucket = (settings: S3Settings): Effect.Effect<Bucket, Failure>
   Effect.map(connect(settings), (connection) => {
     const on = <A>(verb: string, key: string, work: (place: Place) => Promise<A>): Effect.Effect<A, Failure> =>
       storage(`${verb} s3://${settings.bucket}/${key}`, () =>
-        work({ ...connection, at: { Bucket: settings.bucket, Key: key } }),
+        work({ ...connection, at: { Bucket: settings.bucket, Key: key } }).catch((error: unknown) => {
+          // A host whose every address refuses gives an error with no message of its own.
+          throw error instanceof AggregateError ? error.errors[0] : error
+        }),
       )
     return {
       put: (key, content) => on("write", key, (place) => upload(place, content, { IfNoneMatch: "*" })),

@@ -3,33 +3,33 @@ import path from "node:path"
 import type { Failure } from "../../kernel/model/failure.ts"
 import { storage } from "../../kernel/model/storage.ts"
 import type { WorkLedger } from "../../kernel/services/work-ledger.ts"
-import type { Workspace } from "../../kernel/services/workspace.ts"
+import { Workspace } from "../../kernel/services/workspace.ts"
 import { packFolder } from "../bundle/archive.ts"
 import { describeBundle } from "../bundle/contents.ts"
 import { eraseFromBundle } from "../bundle/erasure.ts"
 import { ARCHIVE_SUFFIX } from "../bundle/layout.ts"
 import { openBundle, refuseDamage } from "../bundle/open.ts"
-import type { BundleRef } from "../bundle/shelf.ts"
+import { type BundleRef, publishedBundles } from "../bundle/shelf.ts"
 import { stagingFolder } from "../bundle/staging.ts"
 import { logAction } from "../fixtures/audit-event.ts"
 import { segmentKey } from "../fixtures/layout.ts"
 import { diskObjects } from "../objects/disk.ts"
 import type { ObjectStore } from "../objects/object-store.ts"
 import { logBundleAction } from "./bundle-event.ts"
-import { citationOf, holdingsOn } from "./inventory.ts"
-import { type Omission, unlessKeyIsHere } from "./omission.ts"
+import { archivesFolder, citationOf, holdingsOn } from "./inventory.ts"
+import { type Omission, orOmit, unlessKeyIsHere } from "./omission.ts"
 import { type Query, searchBundle, searchHolding } from "./search.ts"
 
 const REASON = "a data subject's erasure"
 
 type Needs = Workspace | WorkLedger
 
-export interface EvidenceErased {
+interface EvidenceErased {
   readonly changed: boolean
   readonly omissions: ReadonlyArray<Omission>
 }
 
-export const eraseInBundle = (ref: BundleRef, query: Query): Effect.Effect<EvidenceErased, Failure, Needs> =>
+const eraseInBundle = (ref: BundleRef, query: Query): Effect.Effect<EvidenceErased, Failure, Needs> =>
   Effect.gen(function* () {
     const { ids, files, masked } = yield* searchBundle(ref, query)
     const isHit = ids.size > 0 || files.length > 0
@@ -41,7 +41,7 @@ export const eraseInBundle = (ref: BundleRef, query: Query): Effect.Effect<Evide
   })
 
 /** An archive is signed as a bundle is, and loses whole segments in the same way. */
-export const eraseInArchive = (
+const eraseInArchive = (
   archives: ObjectStore,
   key: string,
   query: Query,
@@ -66,3 +66,41 @@ export const eraseInArchive = (
     yield* storage(`pack ${file}`, () => packFolder(folder, name, file))
     return { changed: yield* archives.replace(key, { file }, revision), omissions }
   }).pipe(Effect.scoped)
+
+/** Gives the places that changed, and adds to `unsearched`. */
+const inEach = (
+  steps: ReadonlyArray<readonly [place: string, step: Effect.Effect<EvidenceErased, Failure, Needs>]>,
+  unsearched: Array<Omission>,
+): Effect.Effect<Array<string>, Failure, Needs> =>
+  Effect.gen(function* () {
+    const changed: Array<string> = []
+    for (const [place, step] of steps) {
+      const result = yield* orOmit(place, unsearched)(step)
+      if (result?.changed) changed.push(place)
+      unsearched.push(...(result?.omissions ?? []))
+    }
+    return changed
+  })
+
+export const eraseInBundles = (
+  refs: ReadonlyArray<BundleRef>,
+  query: Query,
+  unsearched: Array<Omission>,
+): Effect.Effect<Array<string>, Failure, Needs> =>
+  Effect.gen(function* () {
+    yield* publishedBundles((yield* Workspace).settings)?.sweep("") ?? Effect.void
+    const steps = refs.map((ref) => [ref.location, eraseInBundle(ref, query)] as const)
+    return yield* inEach(steps, unsearched)
+  })
+
+export const eraseInArchives = (
+  query: Query,
+  unsearched: Array<Omission>,
+): Effect.Effect<Array<string>, Failure, Needs> =>
+  Effect.gen(function* () {
+    const archives = diskObjects(yield* archivesFolder)
+    yield* archives.sweep("")
+    const keys = (yield* archives.list("")).objects.filter((key) => key.endsWith(ARCHIVE_SUFFIX))
+    const steps = keys.map((key) => [archives.locate(key), eraseInArchive(archives, key, query)] as const)
+    return yield* inEach(steps, unsearched)
+  })

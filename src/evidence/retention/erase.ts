@@ -5,19 +5,17 @@ import type { MaskKeyUnavailable } from "../../kernel/model/unverifiable.ts"
 import { Masker } from "../../kernel/services/masker.ts"
 import type { Vault } from "../../kernel/services/vault.ts"
 import type { WorkLedger } from "../../kernel/services/work-ledger.ts"
-import { Workspace } from "../../kernel/services/workspace.ts"
-import { ARCHIVE_SUFFIX } from "../bundle/layout.ts"
-import { listBundles, publishedBundles } from "../bundle/shelf.ts"
-import { diskObjects } from "../objects/disk.ts"
+import type { Workspace } from "../../kernel/services/workspace.ts"
+import { listBundles } from "../bundle/shelf.ts"
 import { forgetAdvice } from "./advice.ts"
 import { takeCustody } from "./custody.ts"
-import { eraseInArchive, eraseInBundle, type EvidenceErased } from "./erase-evidence.ts"
+import { eraseInArchives, eraseInBundles } from "./erase-evidence.ts"
 import { eraseFromHolding } from "./erase-set.ts"
 import { eraseFromVault, searchVault } from "./erase-vault.ts"
-import { archivesFolder, type Holding, labelOf, recordingOf } from "./inventory.ts"
+import { type Holding, labelOf, recordingOf } from "./inventory.ts"
 import { beingRecorded, type Omission, orOmit } from "./omission.ts"
 import { type HoldingHits, type Query, searchHolding } from "./search.ts"
-import { matcherOf } from "./subject.ts"
+import { matcherOf, pageMatcherOf } from "./subject.ts"
 
 export interface Erased {
   readonly fixtures: number
@@ -39,32 +37,12 @@ const queryOf = (subject: string): Effect.Effect<Omit<Query, "known">, Failure, 
       })
     : Effect.flatMap(Masker, (masker) => masker.tokensOf(subject)).pipe(
         Effect.catchTag("MaskKeyUnavailable", () => Effect.succeed({ keyId: undefined, tokens: [] })),
-        Effect.map(({ keyId, tokens }) => ({ keyId, holds: matcherOf(subject, tokens) })),
+        Effect.map(({ keyId, tokens }) => ({
+          keyId,
+          holds: matcherOf(subject, tokens),
+          pageHolds: pageMatcherOf(subject, tokens),
+        })),
       )
-
-/** Gives the places that changed. */
-const eraseEvidence = (
-  query: Query,
-  unsearched: Array<Omission>,
-): Effect.Effect<Array<string>, Failure, Workspace | WorkLedger> =>
-  Effect.gen(function* () {
-    const archives = diskObjects(yield* archivesFolder)
-    const keys = (yield* archives.list("")).objects.filter((key) => key.endsWith(ARCHIVE_SUFFIX))
-    const steps: Array<readonly [string, Effect.Effect<EvidenceErased, Failure, Workspace | WorkLedger>]> = [
-      ...(yield* listBundles).map((ref) => [ref.location, eraseInBundle(ref, query)] as const),
-      ...keys.map((key) => [archives.locate(key), eraseInArchive(archives, key, query)] as const),
-    ]
-    const changed: Array<string> = []
-    for (const [place, step] of steps) {
-      const result = yield* orOmit(place, unsearched)(step)
-      if (result?.changed) changed.push(place)
-      unsearched.push(...(result?.omissions ?? []))
-    }
-    yield* forgetAdvice
-    yield* archives.sweep("")
-    yield* publishedBundles((yield* Workspace).settings)?.sweep("") ?? Effect.void
-    return changed
-  })
 
 /**
  * Erases every fixture that holds one person's value, as a token or as text, with its vault entry and its copies in
@@ -81,17 +59,25 @@ export const eraseSubject = (
     const unsearched = busy.map(beingRecorded)
     const found: Array<HoldingHits> = []
     for (const holding of holdings) {
-      const hits = yield* orOmit(
-        labelOf(holding),
-        unsearched,
-      )(searchHolding(holding, { ...byValue, known: inVault.ids }))
+      const search = searchHolding(holding, { ...byValue, known: inVault.ids })
+      const hits = yield* orOmit(labelOf(holding), unsearched)(search)
       if (hits !== undefined) found.push(hits)
       unsearched.push(...(hits?.omissions ?? []))
     }
     const known = new Set([...inVault.ids, ...found.flatMap(({ ids }) => [...ids])])
 
-    const bundles = yield* eraseEvidence({ ...byValue, known }, unsearched)
+    const query = { ...byValue, known }
+    const before = yield* listBundles
+    const bundles = [
+      ...(yield* eraseInBundles(before, query, unsearched)),
+      ...(yield* eraseInArchives(query, unsearched)),
+    ]
     for (const hits of found) yield* eraseFromHolding(hits)
+    // A verify that ran meanwhile may have copied a segment before it was rewritten.
+    const settled = new Set(before.filter(({ kind }) => kind !== "staged").map(({ location }) => location))
+    const since = (yield* listBundles).filter(({ location }) => !settled.has(location))
+    bundles.push(...(yield* eraseInBundles(since, query, unsearched)))
+    yield* forgetAdvice
     const vaultEntries = yield* eraseFromVault(inVault.pages, known, found)
 
     const sets = found

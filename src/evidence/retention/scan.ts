@@ -8,6 +8,7 @@ import type { WorkLedger } from "../../kernel/services/work-ledger.ts"
 import { Workspace } from "../../kernel/services/workspace.ts"
 import { bundleContents, describeBundle } from "../bundle/contents.ts"
 import { quarantineBundle } from "../bundle/erasure.ts"
+import { FILES } from "../bundle/layout.ts"
 import { type BundleRef, listBundles } from "../bundle/shelf.ts"
 import { segmentKey } from "../fixtures/layout.ts"
 import { committedSets } from "../fixtures/shelves.ts"
@@ -75,6 +76,13 @@ const scanHolding = (holding: Holding, leak: Leak, unscanned: Array<Omission>): 
     ),
   )
 
+/** Pages made from the configuration name the team's own people and hosts. */
+const EXPECTED_KIND: Readonly<Record<string, string>> = {
+  [FILES.lab]: "ip",
+  [FILES.normalization]: "email",
+  [FILES.basis]: "email",
+}
+
 const scanBundle = (ref: BundleRef, leak: Leak): Effect.Effect<void, Failure, Needs> =>
   Effect.gen(function* () {
     const description = yield* describeBundle(ref)
@@ -82,7 +90,10 @@ const scanBundle = (ref: BundleRef, leak: Leak): Effect.Effect<void, Failure, Ne
     yield* Stream.runForEach(bundleContents(ref), (content) =>
       Effect.sync(() => {
         const file = `${ref.location}/${content.file}`
-        if ("text" in content) return note(leak, scanner.text(content.text), { file })
+        if ("text" in content) {
+          const masks = scanner.text(content.text).filter(({ kind }) => kind !== EXPECTED_KIND[content.file])
+          return note(leak, masks, { file })
+        }
         const { fixture, answers } = content
         const inAnswers = answers.flatMap((answer) => {
           if (!isAnswered(answer)) return scanner.text(answer.detail)

@@ -15,6 +15,7 @@ import { type Holds, inFixture, inObservation } from "./subject.ts"
 
 export interface Query {
   readonly holds: Holds
+  readonly pageHolds: Holds
   /** The key that its tokens were made with, if there is one here. */
   readonly keyId: string | undefined
   /** Fixtures that are known to be the subject's, whatever their text shows. */
@@ -75,14 +76,20 @@ export interface BundleHits {
 }
 
 /** A candidate's answer may name the subject where the recording does not. */
-export const searchBundle = (ref: BundleRef, { holds, known }: Query): Effect.Effect<BundleHits, Failure, Workspace> =>
+export const searchBundle = (
+  ref: BundleRef,
+  { holds, pageHolds, known }: Query,
+): Effect.Effect<BundleHits, Failure, Workspace> =>
   Effect.suspend(() => {
     const ids = new Set<string>()
     const files: Array<string> = []
     let masked = false
     return Stream.runForEach(bundleContents(ref), (content) =>
       Effect.sync(() => {
-        if ("text" in content) return void (holds(content.text) && files.push(content.file))
+        if ("text" in content) {
+          if ((content.file.endsWith(".gz") ? holds : pageHolds)(content.text)) files.push(content.file)
+          return
+        }
         const { fixture, answers } = content
         const shows = (test: Holds): boolean =>
           inFixture(test, fixture) ||

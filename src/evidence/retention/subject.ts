@@ -50,6 +50,12 @@ export const matcherOf = (subject: string, tokens: ReadonlyArray<string>): Holds
   return (text) => tokens.some((token) => text.includes(token)) || (hint.test(text) && plain.test(text))
 }
 
+/** A bundle's own pages are full of counts and ports, so there a short number is the subject only as quoted text. */
+export const pageMatcherOf = (subject: string, tokens: ReadonlyArray<string>): Holds =>
+  /^\d{1,7}$/.test(subject)
+    ? (text) => [...tokens, `"${subject}"`].some((spelling) => text.includes(spelling))
+    : matcherOf(subject, tokens)
+
 const inHeaders = (holds: Holds, headers: ReadonlyArray<Header> = []): boolean =>
   headers.some(([name, value]) => holds(value) && name.toLowerCase() !== "content-length")
 

@@ -13,7 +13,7 @@ export interface SetWriter {
   readonly resumed: number
   /** The segment that the next `append` lands in, whole. */
   readonly segment: () => number
-  /** Durable when it returns. */
+  /** Durable when it returns. Once one has failed, so does every later one. */
   readonly append: (fixtures: ReadonlyArray<AddressedFixture>) => Effect.Effect<void, Failure>
   /** Fails with NoFixtures, and leaves nothing, if nothing was appended. */
   readonly freeze: Effect.Effect<FixtureSet, NoFixtures | Failure>

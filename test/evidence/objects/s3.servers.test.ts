@@ -2,9 +2,9 @@ import { randomBytes } from "node:crypto"
 import http from "node:http"
 import { buffer } from "node:stream/consumers"
 import { Effect } from "effect"
-import { afterAll, beforeAll, describe, expect, it, vi } from "vitest"
+import { describe, expect, it, vi } from "vitest"
 import { objectAt, sharedObjects } from "../../../src/evidence/objects/shared.ts"
-import { startMinio } from "../../support/minio.ts"
+import { useMinio } from "../../support/minio.ts"
 import { type Seen, serve } from "../../support/servers.ts"
 import { settingsWith } from "../../support/settings.ts"
 import { fixtureStoreContract } from "../fixtures/contract.ts"
@@ -12,13 +12,7 @@ import { liveStore } from "../fixtures/live.ts"
 import { objectStoreContract } from "./contract.ts"
 
 const run = Effect.runPromise
-let minio: Awaited<ReturnType<typeof startMinio>>
-
-beforeAll(async () => {
-  minio = await startMinio()
-  for (const [name, value] of Object.entries(minio.env)) vi.stubEnv(name, value)
-}, 90_000)
-afterAll(() => minio?.stop())
+const minio = useMinio()
 
 const objectsIn = (s3: object) => sharedObjects(settingsWith({ config: { store: { s3 } } }), "things")!
 

@@ -6,7 +6,7 @@ import { eraseSubject } from "../../../src/evidence/retention/erase.ts"
 import { scanStore } from "../../../src/evidence/retention/scan.ts"
 import { isTombstone } from "../../../src/kernel/model/fixture.ts"
 import { answering } from "../../support/bundles.ts"
-import { fixtureAt, freezeSet, readSet } from "../../support/fixture-sets.ts"
+import { fixtureAt, freezeSet, numbered, readSet } from "../../support/fixture-sets.ts"
 import { ANN, BOB, desk, PEOPLE } from "./desk.ts"
 
 const erasedIn = async (at: ReturnType<typeof desk>) => (await at.run(readSet())).map(isTombstone)
@@ -49,6 +49,14 @@ it("erases from a bundle where only the candidate named the person", async () =>
   const bundle = await at.bundle(await at.record(), { candidate: answering(() => '{"owner":"acct-2002"}') })
   expect(await at.erase("acct-2002")).toMatchObject({ fixtures: 0, bundles: [bundle] })
   expect(at.holding("acct-2002")).toEqual([])
+})
+
+it("does not take a bundle's own counts for a short account number", async () => {
+  const at = desk()
+  const batch = numbered(1000, 2000)
+  await at.bundle({ set: await at.run(freezeSet([batch])), batch })
+  expect(await at.erase("1000")).toMatchObject({ fixtures: 0, bundles: [] })
+  expect(await at.erase("2007")).toMatchObject({ fixtures: 1, bundles: [expect.any(String)] })
 })
 
 it("reaches the vault of a set that is not in the tree", async () => {

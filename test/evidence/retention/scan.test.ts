@@ -13,7 +13,8 @@ const leaky = fixtureAt(`/users/${ANN}`, JSON.stringify({ note: CARD, [ANN]: 1 }
 
 it("passes masked sets and bundles, with no key, and logs that it read card data", async () => {
   const at = desk()
-  await at.bundle(await at.record([...PEOPLE, ["/cards", { pan: CARD }]]))
+  const bundle = await at.bundle(await at.record([...PEOPLE, ["/cards", { pan: CARD }]]))
+  fs.appendFileSync(`${bundle}/normalization-ledger.md`, `Added by ${ANN}.\n`)
   fs.writeFileSync(`${at.root}/fixtures/shop/sign-offs.jsonl`, JSON.stringify({ by: ANN }))
   const keyless = desk({}, { root: at.root, key: null })
   expect(await keyless.run(scanStore)).toEqual({ sets: 1, bundles: 1, leaks: [], unscanned: [] })
