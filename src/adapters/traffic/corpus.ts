@@ -2,6 +2,7 @@ import { decisionPath } from "../../kernel/judge/declared.ts"
 import type { Header } from "../../kernel/model/exchange.ts"
 import { after, leadOf, OPEN_OBJECT, QUOTE, scanJson, sourceOf, STEP, stringOf } from "../../kernel/value/json-tape.ts"
 import { type Found, inBatches, type Pass } from "./draft.ts"
+import { NOT_UTF8 } from "./entry.ts"
 import { eachLine, refusal, type TrafficFile, wholeText } from "./file.ts"
 import { notJson } from "./json.ts"
 import { repeatFilter } from "./repeats.ts"
@@ -10,7 +11,7 @@ const HEADERS: ReadonlyArray<Header> = [["content-type", "application/json"]]
 
 /** An event's id, or what is wrong with the line. A numeric id keeps its spelling. */
 export const eventIdIn = (line: string): string | { readonly problem: string } => {
-  if (line.includes("\ufffd")) return { problem: "it holds bytes that are not UTF-8" }
+  if (line.includes("\ufffd")) return { problem: NOT_UTF8 }
   const tape = scanJson(line)
   if ("problem" in tape) return tape
   if (leadOf(tape, tape.root) !== OPEN_OBJECT) return { problem: "it is not a JSON object" }

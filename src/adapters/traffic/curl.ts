@@ -41,10 +41,20 @@ export const curlDrafts = (lines: ReadonlyArray<string>, file: TrafficFile): Arr
 }
 
 /** The words of a command in cmd.exe's spelling: a caret escapes the next character, and then `\"` is a quote. */
-const cmdWords = (text: string): Array<string> =>
-  (text.replace(/\^\n?([^])/g, "$1").match(/(?:"(?:[^"\\]+|\\[^])*"?|[^\s"]+)+/g) ?? [])
-    .filter((word) => word !== "&")
-    .map((word) => word.replace(/\\(["\\])|"/g, "$1"))
+const cmdWords = (text: string): Array<string> => {
+  const words: Array<string> = []
+  let word: string | undefined
+  let quoted = false
+  for (const [piece, escaped] of text.replace(/\^\n?([^])/g, "$1").matchAll(/\\(["\\])|[^\s"\\]+|[^]/g)) {
+    if (piece === '"') quoted = !quoted
+    if (quoted || !/^\s/.test(piece)) word = (word ?? "") + (escaped ?? (piece === '"' ? "" : piece))
+    else {
+      if (word !== undefined && word !== "&") words.push(word)
+      word = undefined
+    }
+  }
+  return word === undefined ? words : [...words, word]
+}
 
 export const readCurl = (file: TrafficFile): Pass =>
   async function* () {

@@ -3,12 +3,14 @@ import { type Header, headerOf, isHopByHop } from "../../kernel/model/exchange.t
 import { inMebibytes, LIMITS } from "../../kernel/model/limits.ts"
 import { NO_BYTES } from "../../kernel/model/raw.ts"
 import type { TrafficEntry } from "../../kernel/model/traffic.ts"
-import { basicAuth, bytesFor, type Draft, type Found, withDefault } from "./draft.ts"
+import { basicAuth, bytesFor, type Draft, type Found, withDefault, without } from "./draft.ts"
 
 const TOKEN = /^[!#$%&'*+.^`|~\w-]+$/
 const URL_PARTS = /^(?:([a-z][a-z\d+.-]*):\/\/)?(?:([^/?#]*)@)?([^/?#]*)([^#]*)/i
 /** A name, an address, or a variable that stands for one. */
 const HOST = /^(?:[\p{L}\p{N}_.${}-]*|\[[\da-f:.]+\])(?::[\w${}]*)?$/iu
+
+const URL_BYTES = 1024 * 1024
 
 export const NOT_UTF8 = "it holds bytes that are not UTF-8"
 
@@ -32,7 +34,7 @@ const joinCookies = (headers: ReadonlyArray<Header>): ReadonlyArray<Header> => {
   const cookies = headers.filter(([name]) => name.toLowerCase() === "cookie")
   if (cookies.length < 2) return headers
   const joined: Header = [cookies[0]![0], cookies.map(([, value]) => value).join("; ")]
-  return [...headers.filter((header) => !cookies.includes(header)), joined]
+  return [...without(headers, /^cookie$/i), joined]
 }
 
 const wireHeaders = ({ headers = [], wire }: Draft): ReadonlyArray<Header> => {
@@ -52,6 +54,7 @@ const problemWith = ({ method, url, headers = [], body = NO_BYTES }: Draft): str
   if (!/^[a-z][a-z_-]*$/i.test(method)) return "its method is malformed"
   if (method.toUpperCase() === "CONNECT") return "it opens a tunnel"
   if (url === "" || url === "*") return "it has no path"
+  if (url.length > URL_BYTES) return `its URL is longer than ${inMebibytes(URL_BYTES)}`
   if (headerOf(headers, "upgrade")?.toLowerCase() === "websocket") return "it opens a WebSocket"
   if (
     headers.some((header) => isEndToEnd(header) && (!TOKEN.test(header[0]) || /[\0-\b\n-\x1f\x7f]/.test(header[1])))

@@ -4,6 +4,7 @@ import { type Header, headerOf, mediaTypeOf } from "../../kernel/model/exchange.
 import type { RawResponse } from "../../kernel/model/raw.ts"
 import * as Drafts from "./draft.ts"
 import { multipart, URLENCODED, urlencoded } from "./form.ts"
+import { textAt } from "./json.ts"
 import { maybe, shaped, Text } from "./shape.ts"
 
 interface Pair {
@@ -46,7 +47,7 @@ const bodyOf = ({ text = "", encoding }: { text?: string; encoding?: string } = 
 
 /** Chrome keeps `params` as they were sent, and others decode them. A value with a valid escape is taken as sent. */
 const formText = (text: string): string =>
-  /%[\da-f]{2}/i.test(text) && /^(?:[\w.~*+!'()-]|%[\da-f]{2})*$/i.test(text)
+  /%[\da-f]{2}/i.test(text) && !/[^\w.~*+!'()%-]|%(?![\da-f]{2})/i.test(text)
     ? unescape(text.replaceAll("+", " "))
     : text
 
@@ -92,8 +93,7 @@ const responseOf = ({ status, headers, content }: Entry["response"] = {}): RawRe
 const draftOf = (item: unknown): Drafts.Draft => {
   const { request, response } = decodeEntry(item)
   const status = Number(response?.status)
-  const { _error, _blocked_reason } = (item as { response?: Record<string, unknown> }).response ?? {}
-  if (status <= 0 && /block/i.test(`${_error}${_blocked_reason ?? ""}`))
+  if (status <= 0 && /block/i.test(textAt(item, "response", "_error")))
     throw new Drafts.Unusable("the browser blocked it")
   const cookies = pairsOf(request.cookies).map((pair) => pair.join("="))
   const headers = Drafts.withDefault(pairsOf(request.headers), "cookie", cookies.join("; "))
@@ -109,11 +109,13 @@ const draftOf = (item: unknown): Drafts.Draft => {
   }
 }
 
-const startOf = (entry: unknown): number => Date.parse(String((entry as Record<string, unknown>)?.["startedDateTime"]))
-
 /** The format leaves ordering to the reader, and a scenario must replay in the order in which it was sent. */
 export const readHar = (entries: ReadonlyArray<unknown>): Drafts.Pass => {
-  const placed = entries.map((entry, index) => ({ entry, place: `entry ${index + 1}`, start: startOf(entry) }))
+  const placed = entries.map((entry, index) => ({
+    entry,
+    place: `entry ${index + 1}`,
+    start: Date.parse(textAt(entry, "startedDateTime")),
+  }))
   if (placed.every(({ start }) => !Number.isNaN(start))) placed.sort((a, b) => a.start - b.start)
   return () => Drafts.inBatches(placed, ({ entry, place }) => Drafts.attempt(place, () => draftOf(entry)))
 }

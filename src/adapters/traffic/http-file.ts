@@ -92,8 +92,7 @@ class Reader {
   #inHeaders(open: Open, raw: string, line: string, number: number): void {
     if (line === "") open.part = "body"
     else if (isComment(line)) return
-    else if (open.headers.length === 0 && /^\s*[?&]|^\s+\//.test(raw))
-      open.line = open.line.replace(/\sHTTP\/[\d.]+$/, "") + line
+    else if (open.headers.length === 0 && /^\s*[?&]|^\s+\//.test(raw)) open.line += line
     else if (VARIABLE.test(line) || (!line.startsWith("{{") && requestLineOf(line))) this.#between(line, number)
     else open.headers.push(line)
   }

@@ -63,7 +63,7 @@ const bodyFrom = (
 ): string | Buffer => {
   const type = mediaTypeOf(headers)
   const pieces = lines.map((line) => {
-    const [, withVariables, name] = /^<(@\w*)? +([^<>]+)$/.exec(line) ?? []
+    const [, withVariables, name] = /^<(@\w*)? +([^<> ][^<>]*)$/.exec(line) ?? []
     if (name === undefined) return expand(type === URLENCODED ? line.trim() : line, variables)
     const bytes = included(file, expand(name.trim(), variables))
     return withVariables ? expand(decodeText(bytes), variables) : bytes
@@ -79,7 +79,10 @@ const draftOf = (written: Written, variables: Variables, file: TrafficFile): Dra
   const [method, rest] = requestLineOf(written.line) ?? []
   if (method === undefined || rest === undefined) throw new Unusable("it does not start with a request line")
   if (method === "WEBSOCKET" || method === "GRPC") throw new Unusable("it is not an HTTP request")
-  const url = expandUrl(rest.replace(/\sHTTP\/\d(?:\.\d)?(?: \(Prior Knowledge\))?$/i, "").trimEnd(), variables)
+  const url = expandUrl(
+    rest.replace(/\sHTTP\/\d(?:\.\d)?(?: \(Prior Knowledge\))?(?=$|[?&/])/i, "").trimEnd(),
+    variables,
+  )
   if (/^[\w-]+(?:[/?]|$)/.test(url) && !/^localhost\b/.test(url))
     throw new Unusable("its path does not start with a slash")
   const headers = written.headers.map((line) => headerFrom(line, variables))

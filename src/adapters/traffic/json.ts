@@ -33,3 +33,9 @@ export const listOf = (value: unknown): ReadonlyArray<unknown> => (Array.isArray
 
 export const membersOf = (value: unknown): Array<[string, unknown]> =>
   typeof value === "object" && value !== null && !Buffer.isBuffer(value) ? Object.entries(value) : []
+
+/** The text, number or boolean at a path, as text. Anything else gives the empty text. */
+export const textAt = (value: unknown, ...path: ReadonlyArray<string>): string => {
+  const member = memberOf(value, ...path)
+  return member === undefined || typeof member === "object" ? "" : String(member)
+}

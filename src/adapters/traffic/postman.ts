@@ -5,7 +5,7 @@ import * as Drafts from "./draft.ts"
 import type { TrafficFile } from "./file.ts"
 import { type Field, multipart, URLENCODED, urlencoded } from "./form.ts"
 import { included } from "./included.ts"
-import { listOf, memberOf } from "./json.ts"
+import { listOf, memberOf, textAt } from "./json.ts"
 import { type Body, decodeItem, type Pair, type Request, type Url } from "./postman-shape.ts"
 import { expand, expandUrl, type Variables } from "./variables.ts"
 
@@ -28,15 +28,8 @@ const enabled = (pairs: ReadonlyArray<Pair> = []): Array<Pair & { key: string }>
 const inherit = (outer: Inherited, item: unknown): Inherited => {
   // An empty value is a place that a script fills, and scripts are not run.
   const own = listOf(memberOf(item, "variable"))
-    .filter(
-      (entry) =>
-        !memberOf(entry, "disabled") &&
-        /^(?:string|number|boolean)$/.test(typeof memberOf(entry, "value")) &&
-        memberOf(entry, "value") !== "",
-    )
-    .map(
-      (entry) => [String(memberOf(entry, "key") ?? memberOf(entry, "id")), String(memberOf(entry, "value"))] as const,
-    )
+    .filter((entry) => !memberOf(entry, "disabled") && textAt(entry, "value") !== "")
+    .map((entry) => [textAt(entry, "key") || textAt(entry, "id"), textAt(entry, "value")] as const)
   const auth = memberOf(item, "request", "auth") ?? memberOf(item, "auth")
   return {
     variables: own.length === 0 ? outer.variables : new Map([...outer.variables, ...own]),
@@ -53,13 +46,12 @@ const urlText = (url: string | Url): string => {
   )
   const origin = `${url.protocol ? `${url.protocol}://` : ""}${joined(url.host, ".")}${url.port ? `:${url.port}` : ""}`
   const built = Drafts.withQuery(`${origin}/${joined(url.path, "/").replace(/^\//, "")}`, query.join("&"))
-  return (url.host === undefined && url.path === undefined ? (url.raw ?? "") : built).replace(
-    /(?<=^[^?]*\/):([\w-]+)/g,
-    (whole, name: string) => {
-      const variable = url.variable?.find(({ key }) => key === name)
-      return variable === undefined ? whole : variable.value || `{{${name}}}`
-    },
-  )
+  const [start = "", ...rest] = (url.host === undefined && url.path === undefined ? (url.raw ?? "") : built).split("?")
+  const filled = start.replace(/\/:([\w-]+)/g, (whole, name: string) => {
+    const variable = url.variable?.find(({ key }) => key === name)
+    return variable === undefined ? whole : `/${variable.value || `{{${name}}}`}`
+  })
+  return [filled, ...rest].join("?")
 }
 
 const headersOf = (headers: Request["header"], fill: (text: string) => string): Array<Header> =>
@@ -114,19 +106,15 @@ const payloadOf = (
 }
 
 const authorized = (draft: Drafts.Draft, auth: unknown, fill: (text: string) => string): Drafts.Draft => {
-  const type = String(memberOf(auth, "type") ?? "noauth")
+  const type = textAt(auth, "type") || "noauth"
   const settings = memberOf(auth, type)
   // Version 2.1 lists the settings as pairs, and 2.0 as an object.
   const setting = (key: string): string =>
     fill(
-      String(
-        (Array.isArray(settings)
-          ? memberOf(
-              settings.find((pair) => memberOf(pair, "key") === key),
-              "value",
-            )
-          : memberOf(settings, key)) ?? "",
-      ),
+      textAt(
+        listOf(settings).find((pair) => memberOf(pair, "key") === key),
+        "value",
+      ) || textAt(settings, key),
     )
   const header = (name: string, value: string): Drafts.Draft =>
     headerOf(draft.headers ?? [], name.toLowerCase()) === undefined

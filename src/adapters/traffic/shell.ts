@@ -69,6 +69,7 @@ export class Shell {
       if (this.#quote === "") this.#bare(piece, line[at])
       else this.#quoted(piece)
     }
+    if (this.size > LIMITS.bodyBytes) return
     if (this.#quote === "") this.end()
     else this.#add("\n")
   }
@@ -76,6 +77,7 @@ export class Shell {
   end(): void {
     this.#endWord()
     const command = this.#command
+    if (command && this.size > LIMITS.bodyBytes) command.problem = "it is too large"
     if (command && this.#quote !== "")
       command.problem = "a quote in it is never closed, so the rest of the file is part of it"
     if (command && command.words.length > 0 && !this.#assigns(command)) {

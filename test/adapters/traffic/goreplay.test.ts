@@ -41,3 +41,22 @@ test("keeps binary bodies whole wherever a chunk of the file ends", async () => 
   )
   await FastCheck.assert(property, { seed: 11, numRuns: 60 })
 })
+
+test("however a message is damaged, the next one is still read", async () => {
+  const text = "POST /a HTTP/1.1\r\nContent-Length: 1\r\nTransfer-Encoding: chunked\r\n\r\n1\r\nx\r\n0\r\n\r\n"
+  const edit = FastCheck.tuple(
+    FastCheck.nat(text.length),
+    FastCheck.nat(30),
+    FastCheck.constantFrom("", "-", "\r\n", "\r", ":", " ", "ff", "\0"),
+  )
+  const property = FastCheck.asyncProperty(FastCheck.array(edit, { maxLength: 3 }), async (edits) => {
+    const damaged = edits.reduce((all, [at, cut, piece]) => all.slice(0, at) + piece + all.slice(at + cut), text)
+    const file = gor(
+      `1 a 1 0\n${damaged}`,
+      `2 a 2 0\n${damaged.replace("POST /a HTTP/1.1", "HTTP/1.1 200 OK")}`,
+      "1 b 3 0\nGET /b HTTP/1.1\r\n\r\n",
+    )
+    expect(await requests(file)).toEqual([expect.any(String), "GET /b"])
+  })
+  await FastCheck.assert(property, { seed: 11, numRuns: 200 })
+})

@@ -129,3 +129,39 @@ test.each([
   fs.truncateSync(file, limit + 1)
   expect(await refusal(file)).toContain(problem)
 })
+
+const harOf = (request: object, more = {}) => ({
+  log: { entries: [{ request: { method: "POST", url: "/", ...request }, ...more }] },
+})
+const NO_TEXT = { toString: 1 }
+
+test.each([
+  [
+    "a long form value",
+    "a.har",
+    () => harOf({ postData: { params: [{ name: "a", value: "%41".padEnd(2e7, "a") }] } }),
+    "POST /",
+  ],
+  [
+    "objects in place of text",
+    "a.har",
+    () => harOf({}, { startedDateTime: NO_TEXT, response: { status: 0, _error: NO_TEXT } }),
+    "POST /",
+  ],
+  [
+    "objects in place of text",
+    "a.json",
+    () => ({ item: [{ variable: [{ key: NO_TEXT, value: 1 }], request: { url: "/", auth: { type: NO_TEXT } } }] }),
+    "GET /",
+  ],
+  ["a long URL", "a.http", () => `GET /a\n${"&x=1\n".repeat(3e5)}`, "line 1: its URL is longer than 1 MiB"],
+  ["a long run of spaces", "a.http", () => `POST /\n\n< ${" ".repeat(1e6)}<`, "POST /"],
+])("takes %s in %s", async (_, name, content, start) => {
+  expect((await requests(saved(name, content()))).map((request) => request.slice(0, start.length))).toEqual([start])
+})
+
+test("refuses shell variables that double past the limit", async () => {
+  expect(await refusal(saved("a.sh", `A=x\n${"A=$A$A$A$A$A$A$A$A\n".repeat(20)}curl a.example/$A`))).toContain(
+    "larger than the limit",
+  )
+})
