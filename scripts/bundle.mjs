@@ -9,7 +9,7 @@ const manifest = JSON.parse(readFileSync(`${root}/package.json`, "utf8"))
 // Native code, packages that read their own files at run time, and the optional clients.
 const external = ["jiti", "libsql", "pg-native", ...Object.keys(manifest.peerDependencies ?? {})]
 
-export const bundle = (outdir) =>
+const bundleExecutable = (outdir) =>
   build({
     absWorkingDir: root,
     entryPoints: { harness: "src/bin.ts" },
@@ -29,3 +29,9 @@ export const bundle = (outdir) =>
       js: 'import { createRequire as __require0 } from "node:module"; const require = __require0(import.meta.url);',
     },
   })
+
+// Temporal runs workflow code in a sandbox of its own, and takes it as a file.
+const bundleWorkflow = (outdir) =>
+  build({ absWorkingDir: root, entryPoints: ["src/adapters/temporal/workflow.ts"], outdir, format: "esm" })
+
+export const bundle = (outdir) => Promise.all([bundleExecutable(outdir), bundleWorkflow(outdir)])

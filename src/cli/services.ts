@@ -18,9 +18,18 @@ import { ReplayerHttp } from "../lab/replay/replayer.ts"
 import { LabLive } from "../lab/runtime/lab.ts"
 import { VaultLive } from "../lab/vault/vault.ts"
 
+/** With `runner` in the configuration, workers replay. Without it, none of that code loads. */
+const RunnerConfigured = Layer.unwrapEffect(
+  Effect.flatMap(Workspace, ({ settings }) =>
+    settings.runner === undefined
+      ? Effect.succeed(Layer.empty)
+      : Effect.promise(async () => (await import("./fleet.ts")).RunnerFleet),
+  ),
+)
+
 /** The real layer of every service, for the workspace that holds the folder `start`. */
 export const liveLayer = (start?: string): Layer.Layer<Services, Failure> =>
-  Layer.mergeAll(LabLive, RecorderLive, ObserverLive, OraclesLive).pipe(
+  Layer.mergeAll(LabLive, RecorderLive, ObserverLive, OraclesLive, RunnerConfigured).pipe(
     Layer.provideMerge(withDecisions(ReplayerHttp)),
     Layer.provideMerge(Layer.mergeAll(FixtureStoreLive, EvidenceLive, NormalizationLedgerLive)),
     Layer.provideMerge(Layer.mergeAll(MaskerLive, VaultLive, WorkLedgerLive)),

@@ -1,4 +1,6 @@
 import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
 import type * as Stream from "effect/Stream"
 import type { SegmentAnswers } from "../model/answer.ts"
 import type { Basis } from "../model/basis.ts"
@@ -34,3 +36,12 @@ export class Runner extends Context.Tag("parity-harness/Runner")<
     readonly replay: (job: ReplayJob) => Stream.Stream<Replayed, Unverifiable | Failure>
   }
 >() {}
+
+/** Where workers leave a run's answers for the process that judges them. */
+export interface AnswerDrop {
+  /** Gives the hash by which to fetch them. */
+  readonly put: (runId: string, replayed: Replayed) => Effect.Effect<string, Failure>
+  readonly get: (runId: string, segment: Segment, hash: string) => Effect.Effect<SegmentAnswers, Failure>
+  /** Names a new run, whose answers are removed when the scope closes. */
+  readonly open: Effect.Effect<string, Failure, Scope.Scope>
+}

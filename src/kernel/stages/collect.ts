@@ -28,7 +28,11 @@ export const collect = (
       Effect.map(bundle.recall(segment), (answers) => ({ segment, answers })),
     )
     const runner = yield* Effect.serviceOption(Runner)
-    const fresh = Option.isSome(runner) ? runner.value.replay({ ...job, from }) : replay({ ...job, from }, targets)
+    // Oracles read what the replay left in the targets, so their units stay with the targets of this process.
+    const fresh =
+      Option.isSome(runner) && !job.unit.settings.oracles?.length
+        ? runner.value.replay({ ...job, from })
+        : replay({ ...job, from }, targets)
     let done = 0
     yield* Stream.concat(recalled, fresh).pipe(
       Stream.map(({ segment, answers, prepared }: Replayed & { readonly prepared?: Prepared }) => {
