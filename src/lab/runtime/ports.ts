@@ -15,7 +15,7 @@ export const claimPort = (port: number): Effect.Effect<boolean, never, Scope.Sco
     (mine) => Effect.sync(() => mine && claimed.delete(port)),
   )
 
-const canListen = (port: number): Effect.Effect<boolean> =>
+export const canListen = (port: number): Effect.Effect<boolean> =>
   Effect.async((resume) => {
     const server = net.createServer().on("error", () => resume(Effect.succeed(false)))
     server.listen(port, LOOPBACK, () => server.close(() => resume(Effect.succeed(true))))

@@ -18,16 +18,18 @@ export const redactor = (masker: Masker["Type"], credentials: ReadonlyArray<stri
   })
 }
 
+const SEARCHED_LINES = 20
 const SHOWN_LINES = 4
 const SHOWN_CHARACTERS = 200
 
-/** A sentence with the lines that say why a program failed: from the last that names an error, or else its last. */
+/** A sentence with the lines that say why a program failed: from the first error near its end, or else its last. */
 export const lastWords = (redacted: string): string => {
   const lines = redacted
     .split("\n")
     .map((line) => line.trim())
     .filter((line) => /\w/.test(line) && !/^(at|from) \S*.*:\d+/.test(line))
-  const named = lines.findLastIndex((line) => /error\b|exception\b|fatal|panic/i.test(line))
+    .slice(-SEARCHED_LINES)
+  const named = lines.findIndex((line) => /error\b|exception\b|fatal|panic/i.test(line))
   const shown = lines.slice(named === -1 ? -SHOWN_LINES : named).slice(0, SHOWN_LINES)
   return shown.length === 0 ? "" : ` It said: ${shown.map((line) => line.slice(0, SHOWN_CHARACTERS)).join(" | ")}`
 }

@@ -4,7 +4,7 @@ import { once } from "node:events"
 import fs from "node:fs"
 import http from "node:http"
 import { describe, expect, it, onTestFinished, vi } from "vitest"
-import { serve } from "../../support/servers.ts"
+import { freePort, serve } from "../../support/servers.ts"
 import { labContract, labSubject } from "./contract.ts"
 import { APP, labBench, processesWith, sh, textAt } from "./workbench.ts"
 
@@ -95,6 +95,13 @@ describe("a lab of several services", () => {
         expect(manifest).toMatchObject({ hostPackages: { kcat: expect.stringMatching(/^\d/) } })
       },
     )
+  })
+
+  it("starts a service over when the port that it announces is taken outside", async () => {
+    const [taken, free] = [new URL((await serve({})).url).port, await freePort()]
+    const script = `test -e /tmp/tried && PORT=${free} || PORT=${taken}; touch /tmp/tried; echo "on $PORT"; ${APP.command[2]}`
+    const app = { ...APP, command: sh(script), port: { announced: "on (\\d+)" } }
+    expect(await labBench({ services: { app } }).use(({ url }) => url)).toBe(`http://127.0.0.1:${free}`)
   })
 
   it("reaches the harness through a declared bridge", async () => {

@@ -34,7 +34,7 @@ const relayOutside = (
       }),
     )
     return yield* Effect.async<net.Server, LabBootFailed>((resume) => {
-      server.on("error", ({ message }) => resume(new LabBootFailed({ detail: `A relay cannot ${message}.` })))
+      server.on("error", ({ message }) => resume(new LabBootFailed({ detail: `A relay failed: ${message}.` })))
       server.listen(listen, () => resume(Effect.succeed(server)))
     })
   })
@@ -69,8 +69,8 @@ export const forward = (
       `UNIX-LISTEN:${INSIDE.sockets}/${service},mode=666`,
       `TCP:${instance.inside[service]},nodelay`,
     ] as const
-    yield* relayInside(stack, instance, ends)
     const server = yield* relayOutside({ host: LOOPBACK, port }, { path: socketOf(instance, service) })
+    yield* relayInside(stack, instance, ends)
     instance.addresses[service] = `${LOOPBACK}:${(server.address() as net.AddressInfo).port}`
   })
 

@@ -1,9 +1,10 @@
 import * as Effect from "effect/Effect"
-import type * as Scope from "effect/Scope"
+import * as Exit from "effect/Exit"
+import * as Scope from "effect/Scope"
 import { LabBootFailed } from "../../../kernel/model/unverifiable.ts"
 import { type Argv, finish, type Running } from "../child.ts"
 import { type Probe, untilHealthy } from "../health.ts"
-import { freePort, LOOPBACK } from "../ports.ts"
+import { canListen, freePort, LOOPBACK } from "../ports.ts"
 import { lastWords, type Redact } from "../redact.ts"
 import { type Instance, probeOf, startIn } from "./instance.ts"
 import { forward } from "./relays.ts"
@@ -17,6 +18,11 @@ export interface Booting {
   /** Every command so far, for the log. */
   readonly chatter: Array<{ readonly title: string; readonly running: Running }>
 }
+
+const PORT_TRIES = 3
+
+/** The last line may stop in the middle of a number. */
+const wholeLines = (output: string): string => output.slice(0, output.lastIndexOf("\n") + 1)
 
 export const logPath = (stack: string): string => `.harness/labs/${stack}/boot.log`
 
@@ -44,21 +50,32 @@ export const bootService = (
     const chosen = port === "free" ? yield* freePort : typeof port === "number" ? port : undefined
     if (chosen !== undefined) instance.inside[name] = `${LOOPBACK}:${chosen}`
     yield* runAll("setup", setup)
-    const running = yield* start(name, command)
-    const waitFor = (probe: Probe): Effect.Effect<void, LabBootFailed> =>
+    const waitFor = (running: Running, probe: Probe): Effect.Effect<void, LabBootFailed> =>
       Effect.mapError(untilHealthy(probe, bootTimeoutMs, running), (why) => failed(`${name} ${why}`, running.output()))
 
-    if (typeof port === "object") {
-      // Whole lines only, since the last one may stop in the middle of the number.
-      const announced = (): string | undefined =>
-        new RegExp(port.announced).exec(running.output().replace(/[^\n]*$/, ""))?.[1]
-      yield* waitFor(Effect.suspend(() => (announced() ? Effect.void : Effect.fail("it announced no port"))))
-      instance.inside[name] = `${LOOPBACK}:${announced()}`
-    }
+    /** The service chooses its port blind to this machine's, so it starts over if that one is taken outside. */
+    const startAnnouncing = (pattern: RegExp): Effect.Effect<Running, LabBootFailed, Scope.Scope> =>
+      Effect.gen(function* () {
+        for (let tries = 1; ; tries++) {
+          const scope = yield* Effect.acquireRelease(Scope.make(), Scope.close)
+          const running = yield* Scope.extend(start(name, command), scope)
+          const announced = (): number => Number(pattern.exec(wholeLines(running.output()))?.[1])
+          const isPort = (): boolean => announced() > 0 && announced() < 65_536
+          yield* waitFor(
+            running,
+            Effect.suspend(() => (isPort() ? Effect.void : Effect.fail("it announced no port"))),
+          )
+          instance.inside[name] = `${LOOPBACK}:${announced()}`
+          if (tries === PORT_TRIES || (yield* canListen(announced()))) return running
+          yield* Scope.close(scope, Exit.void)
+        }
+      })
+
+    const running = yield* typeof port === "object" ? startAnnouncing(new RegExp(port.announced)) : start(name, command)
     if (port !== undefined) {
       yield* forward(stack, instance, name, typeof port === "number" ? 0 : Number(instance.inside[name]!.split(":")[1]))
     }
-    yield* waitFor(probeOf(stack, instance, name))
+    yield* waitFor(running, probeOf(stack, instance, name))
     yield* runAll("seed", seed)
     return running
   })
