@@ -1,3 +1,4 @@
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js"
 import * as Effect from "effect/Effect"
 import * as ParseResult from "effect/ParseResult"
 import * as Schema from "effect/Schema"
@@ -50,7 +51,7 @@ const broken = (file: string, problem: string): LabBootFailed =>
 const reading = <A>(file: string, work: () => Promise<A>): Effect.Effect<A, LabBootFailed> =>
   Effect.tryPromise({ try: work, catch: (cause) => broken(file, messageOf(cause)) })
 
-const readText = async (file: string): Promise<string> => new TextDecoder().decode(await readFile(file))
+const readText = async (file: string): Promise<string> => legacyHookDecode(await readFile(file), "utf-8")
 
 const decode = (file: string, written: unknown): Effect.Effect<Manifest, LabBootFailed> =>
   Effect.mapError(Schema.decodeUnknown(Manifest, { onExcessProperty: "error" })(written), (error) =>
