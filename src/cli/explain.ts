@@ -18,16 +18,15 @@ export default command(
     out: optionalFlag("out", "Also write the bundle as one .tar.zst: to this file, or into this folder."),
   },
   ({ bundle, out }) =>
-    withBundle(bundle, "if-present", (location) =>
+    withBundle(bundle, "if-needed", (location) =>
       Effect.gen(function* () {
         const folder = yield* openBundle(location)
         const { verdict, json, markdown } = yield* explainFolder(folder)
         let audited = location
         if (out !== undefined) {
-          audited = out.endsWith(ARCHIVE_SUFFIX)
-            ? out
-            : path.join(out, path.basename(verdict.verdictId) + ARCHIVE_SUFFIX)
-          yield* exportArchive(folder, verdict.verdictId, audited)
+          const name = path.basename(verdict.verdictId)
+          audited = out.endsWith(ARCHIVE_SUFFIX) ? out : path.join(out, name + ARCHIVE_SUFFIX)
+          yield* exportArchive(folder, name, audited)
           yield* Effect.log(`Wrote ${audited}`)
         }
         return { json, text: `${markdown}\nNext, to check this evidence: harness audit ${shellWord(audited)}` }

@@ -15,6 +15,13 @@ test("with --key it needs no workspace, and runs none that it finds", async () =
   expect(fs.readdirSync(auditor.root)).toEqual(["harness.config.ts"])
 })
 
+test("a configuration that was planted in the bundle is reported, never run", async () => {
+  const inside = new Project(await evidenceDesk().bundle())
+  inside.write("harness.config.ts", 'throw new Error("loaded")')
+  expect(await inside.ci("audit", ".")).toMatchObject({ code: 1, problems: ["harness.config.ts was added."] })
+  await inside.must("explain", ".")
+})
+
 test("in a workspace it takes a verdict's id and trusts the workspace's key", async () => {
   const desk = evidenceDesk()
   const project = new Project(desk.root)
@@ -34,18 +41,4 @@ test("an unknown signer and an erasure exit 2, and an alteration exits 1", async
   expect(await audit()).toMatchObject({ code: 2, stdout: expect.stringContaining("no longer reproduce the verdict") })
   fs.writeFileSync(path.join(location, "new\n✓ holds"), "")
   expect(await audit()).toMatchObject({ code: 1, stdout: expect.stringContaining("new\\n✓ holds was added.") })
-})
-
-test.each([
-  ["absent", /nothing at absent/],
-  [".", /is not a bundle/],
-  ["notes.txt", /is not a bundle/],
-])("%s is bad input, not a finding", async (name, problem) => {
-  const auditor = new Project()
-  auditor.write("notes.txt", "notes")
-  expect(await auditor.run("audit", name)).toMatchObject({
-    code: 3,
-    stdout: "",
-    stderr: expect.stringMatching(problem),
-  })
 })

@@ -1,3 +1,4 @@
+import type { Zstd } from "@hpcc-js/wasm-zstd"
 import { Decompress } from "fzstd"
 import { createHash } from "node:crypto"
 import { createReadStream, createWriteStream } from "node:fs"
@@ -31,8 +32,21 @@ const tarOf = (folder: string, root: string): AsyncIterable<Buffer> => {
   return pack as AsyncIterable<Buffer>
 }
 
-async function* compressed(chunks: AsyncIterable<Buffer>): AsyncGenerator<Uint8Array> {
+interface WasmHeap {
+  heapView(span: unknown): Uint8Array
+  heapToUint8Array(span: unknown): Uint8Array
+}
+
+const loadCompressor = async (): Promise<Zstd> => {
   const zstd = await (await import("@hpcc-js/wasm-zstd")).Zstd.load()
+  // The library copies its output through an array of numbers, which takes eight times as long as compressing it.
+  const heap = (zstd as unknown as { readonly _mainModule?: WasmHeap })._mainModule
+  if (heap?.heapView !== undefined) heap.heapToUint8Array = (span) => heap.heapView(span).slice()
+  return zstd
+}
+
+async function* compressed(chunks: AsyncIterable<Buffer>): AsyncGenerator<Uint8Array> {
+  const zstd = await loadCompressor()
   zstd.reset()
   const hash = createHash("sha256")
   const hashed = (bytes: Uint8Array): Uint8Array => (hash.update(bytes), bytes)

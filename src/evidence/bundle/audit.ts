@@ -46,10 +46,10 @@ const citationRuling = (basis: Basis, trusted: ReadonlyArray<PublicKey>): Ruling
 }
 
 /** verdict.json has one member to a line. */
-const differencesBetween = (stored: string, derived: Verdict): Array<string> => {
+const differencesBetween = (stored: Buffer, derived: Verdict): Array<string> => {
   const expected = verdictJson(derived)
-  if (stored === expected) return []
-  const storedLines = new Set(stored.split("\n"))
+  if (stored.equals(Buffer.from(expected))) return []
+  const storedLines = new Set(stored.toString().split("\n"))
   const members = expected.split("\n").filter((line) => !storedLines.has(line))
   const release =
     derived.harnessVersion === HARNESS_VERSION
@@ -75,7 +75,7 @@ const auditRun = (
     const problems = [
       ...run.problems,
       ...(basis.set === undefined || holdsItsHash(basis.set) ? [] : ["The fixture set does not match its hash."]),
-      ...differencesBetween(String(yield* readSealed(seal, FILES.verdict)), derived),
+      ...differencesBetween(yield* readSealed(seal, FILES.verdict), derived),
     ]
     if (problems.length === 0 && verdictJson(claimed) !== verdictJson({ ...derived, counterexample: undefined })) {
       problems.push(`${FILES.envelope} states another verdict than ${FILES.verdict}.`)

@@ -36,6 +36,7 @@ export const openDraft = async (staging: string): Promise<Draft> => {
   let folder = path.join(staging, OPEN)
   await Promise.all(FOLDERS.map((name) => fs.mkdir(path.join(folder, name), { recursive: true })))
   const hashes = new Map<string, string>()
+  const recalled = new Set<number>()
   const pages = makePages()
 
   const answersFile = (index: number): string => path.join(folder, segmentFiles(index).answers)
@@ -64,7 +65,7 @@ export const openDraft = async (staging: string): Promise<Draft> => {
   const writeAnswers = async ({ index, entries }: Segment, answers: SegmentAnswers): Promise<void> => {
     const name = segmentFiles(index).answers
     // Writing a recalled file again would risk it, and would renew the window in which it can be continued.
-    if (index < committed) hashes.set(name, await hashOfFile(answersFile(index)))
+    if (recalled.has(index)) hashes.set(name, await hashOfFile(answersFile(index)))
     else await write([name, await packLines(encodeAnswers(entries, answers))])
   }
 
@@ -74,7 +75,10 @@ export const openDraft = async (staging: string): Promise<Draft> => {
   return {
     committed,
     settled,
-    recall: async ({ index, entries }) => decodeAnswers(entries, await storedLines(index)),
+    recall: async ({ index, entries }) => {
+      recalled.add(index)
+      return decodeAnswers(entries, await storedLines(index))
+    },
     add: async (segment, answers, diffs) => {
       await writing
       writing = allWritten([

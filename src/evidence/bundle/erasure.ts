@@ -44,8 +44,8 @@ const doomedIn = async (folder: string, { fixtureIds, files = [] }: ErasureReque
     if (await isHit(recorded)) segments.push(diffs, answers, recorded)
   }
   const pages = [...files]
-  // These quote values in part, where no search finds them. They quote only from segments that have differences.
-  if (segments.some((name) => name.startsWith("diffs/") && present.has(name))) {
+  // Once anything differs, these quote parts of values and a scenario's earlier steps, which no search ties to a fixture.
+  if (segments.length > 0 && [...indexes].some((index) => present.has(segmentFiles(index).diffs))) {
     pages.push(FILES.counterexample, FILES.diffIndex)
   }
   if (present.has(FILES.verdict)) {

@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import type * as Scope from "effect/Scope"
-import { createReadStream, existsSync } from "node:fs"
-import { mkdtemp, stat } from "node:fs/promises"
+import { existsSync } from "node:fs"
+import { mkdtemp, open as openFile, stat } from "node:fs/promises"
 import { tmpdir } from "node:os"
 import path from "node:path"
 import type { Readable } from "node:stream"
@@ -29,11 +29,25 @@ const scratchFolder = (workspace?: Workspace["Type"]): Effect.Effect<string, Sto
       )
     : Effect.provideService(stagingFolder(), Workspace, workspace)
 
-const unpack = (archive: Readable, location: string, into: string): Effect.Effect<string, BundleDamaged | Failure> =>
-  Effect.tryPromise({
-    try: async () => (await import("./archive.ts")).unpackArchive(archive, into),
-    catch: (cause) =>
-      cause instanceof BundleDamaged ? cause : new StorageFailed({ action: `unpack ${location}`, cause }),
+const unpack = (
+  location: string,
+  open: Effect.Effect<Readable | undefined, Failure>,
+  workspace?: Workspace["Type"],
+): Effect.Effect<string, BundleDamaged | Failure, Scope.Scope> =>
+  Effect.gen(function* () {
+    const { unpackArchive } = yield* Effect.promise(() => import("./archive.ts"))
+    const into = yield* scratchFolder(workspace)
+    const archive = yield* open
+    if (archive === undefined) return yield* noBundle(`There is nothing at ${location}.`)
+    const unpacking = unpackArchive(archive, into)
+    return yield* Effect.tryPromise({
+      try: () => unpacking,
+      catch: (cause) =>
+        cause instanceof BundleDamaged ? cause : new StorageFailed({ action: `unpack ${location}`, cause }),
+    }).pipe(
+      // The writing has to stop before the folder is removed.
+      Effect.onInterrupt(() => Effect.promise(() => (archive.destroy(), Promise.allSettled([unpacking])))),
+    )
   })
 
 /** The folder that holds the files of the bundle at `location`, for as long as the scope lasts. Needs no workspace. */
@@ -41,21 +55,15 @@ export const openBundle = (location: string): Effect.Effect<string, BundleDamage
   Effect.gen(function* () {
     const workspace = Option.getOrUndefined(yield* Effect.serviceOption(Workspace))
     const published = objectAt(location, workspace?.settings)
-    if (published !== undefined) {
-      const into = yield* scratchFolder(workspace)
-      const archive = yield* published.objects.stream(published.key)
-      return yield* archive === undefined
-        ? noBundle(`There is nothing at ${location}.`)
-        : unpack(archive, location, into)
-    }
+    if (published !== undefined) return yield* unpack(location, published.objects.stream(published.key), workspace)
     const stats = yield* storage(`read ${location}`, () => stat(location).catch(orAbsent))
     if (stats === undefined) return yield* noBundle(`There is nothing at ${location}.`)
     if (stats.isDirectory()) {
       const isBundle = Object.values(FILES).some((name) => existsSync(path.join(location, name)))
       return isBundle ? location : yield* noBundle(`The folder ${location} is not a bundle.`)
     }
-    const into = yield* scratchFolder(workspace)
-    return yield* Effect.catchTag(unpack(createReadStream(location), location, into), "BundleDamaged", (damage) =>
+    const file = storage(`read ${location}`, async () => (await openFile(location)).createReadStream())
+    return yield* Effect.catchTag(unpack(location, file, workspace), "BundleDamaged", (damage) =>
       Effect.fail(/\.t?zstd?$/.test(location) ? damage : noBundle(`The file ${location} is not a bundle.`)),
     )
   })

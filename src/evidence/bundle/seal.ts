@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { readFile } from "node:fs/promises"
+import { lstat, readFile } from "node:fs/promises"
 import path from "node:path"
 import { type Failure, newerFormat } from "../../kernel/model/failure.ts"
 import { sha256 } from "../../kernel/model/hash.ts"
@@ -47,10 +47,14 @@ export const sealArchive = (folder: string, archive: object): Effect.Effect<void
   )
 
 const readIn = (folder: string, name: string): Effect.Effect<Buffer, BundleDamaged | Failure> =>
-  Effect.flatMap(
-    storage(`read ${path.join(folder, name)}`, () => readFile(path.join(folder, name)).catch(orAbsent)),
-    (bytes) => (bytes === undefined ? new BundleDamaged({ problem: `${name} is missing.` }) : Effect.succeed(bytes)),
-  )
+  Effect.gen(function* () {
+    const file = path.join(folder, name)
+    const stats = yield* storage(`read ${file}`, () => lstat(file).catch(orAbsent))
+    // Reading a pipe, or a link to a device, may never end.
+    if (!stats?.isFile())
+      return yield* new BundleDamaged({ problem: `${name} is ${stats ? "not a file" : "missing"}.` })
+    return yield* storage(`read ${file}`, () => readFile(file))
+  })
 
 /** Opens a folder's envelope. The files are not looked at. */
 export const readSeal = (

@@ -91,7 +91,8 @@ const normalizationLine = (report: Report): string => {
   const excluded = (counterexampleOf(report)?.fixture?.excluded ?? []).map((one) => exclusionText(MARKDOWN, one, 50))
   const rules = report.basis.ruleSet.rules.length
   const here = excluded.length > 0 ? ` In this fixture, ${someOf(excluded, 2)}.` : ""
-  return `${coverageLine(report)}, under ${counted(rules, "rule")}: ${link("normalization-ledger.md")}.${here}`
+  const coverage = report.verdict.sampleSize === 0 ? "Nothing was checked" : coverageLine(report)
+  return `${coverage}, under ${counted(rules, "rule")}: ${link("normalization-ledger.md")}.${here}`
 }
 
 /** counterexample.md. `diffFiles` is how many segments have a file under diffs/. */

@@ -14,7 +14,7 @@ if [ -n "\${HARNESS_BIN:-}" ]; then
     *) harness() { command "$HARNESS_BIN" "$@"; } ;;
   esac
 elif ! command -v harness >/dev/null; then
-  harness() { npm exec --offline --no -- harness "$@"; }
+  harness() { npm exec --offline --no --ignore-scripts -- harness "$@"; }
 fi
 
 if ! harness --version >/dev/null 2>&1; then

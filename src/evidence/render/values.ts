@@ -1,5 +1,6 @@
 import type { Request } from "../../kernel/model/exchange.ts"
 import type { Exclusion, FieldDiff } from "../../kernel/model/findings.ts"
+import { firstMismatch } from "../../kernel/model/text.ts"
 import type { Style } from "./style.ts"
 
 type Sides = Pick<FieldDiff, "legacy" | "candidate">
@@ -18,15 +19,9 @@ export const clip = (text: string, width: number): string => excerpt(text, 0, wi
 export const clipField = (field: string, width: number): string =>
   field.length <= width ? field : `${field.slice(0, width / 2)}…${field.slice(-width / 2)}`
 
-const firstDifference = (a: string, b: string): number => {
-  let at = 0
-  while (at < a.length && a.charCodeAt(at) === b.charCodeAt(at)) at++
-  return at
-}
-
 /** Both values. Long ones are cut down to the place where they first differ. */
 export const sideBySide = (style: Style, { legacy, candidate }: Sides, width: number): [string, string] => {
-  const at = firstDifference(legacy ?? "", candidate ?? "")
+  const at = firstMismatch(legacy ?? "", candidate ?? "")
   const from = legacy === candidate || at < width * 0.75 ? 0 : at - Math.floor(width / 2)
   const shown = (value?: string): string => (value === undefined ? "(absent)" : style.code(excerpt(value, from, width)))
   return [shown(legacy), shown(candidate)]

@@ -140,3 +140,13 @@ test("a newer format is refused with advice", async () => {
   fs.writeFileSync(path.join(folder, "attestation.dsse.json"), envelope)
   await expect(desk.audit(folder)).rejects.toThrow(/format version 2[^]*Upgrade/)
 })
+
+test.each([
+  ["absent", /nothing at .*absent/],
+  [".", /is not a bundle/],
+  ["notes.txt", /is not a bundle/],
+])("%s is bad input, not a finding", async (name, problem) => {
+  const desk = evidenceDesk()
+  fs.writeFileSync(path.join(desk.root, "notes.txt"), "notes")
+  await expect(desk.audit(path.join(desk.root, name))).rejects.toThrow(problem)
+})

@@ -1,7 +1,7 @@
 import { Effect, type Scope, Stream } from "effect"
 import { expect, test } from "vitest"
 import { Evidence } from "../../../src/kernel/services/evidence.ts"
-import { begun, judged, written } from "../../support/bundles.ts"
+import { answering, begun, judged, written } from "../../support/bundles.ts"
 
 export type Runner = <A, E>(effect: Effect.Effect<A, E, Evidence | Scope.Scope>) => Promise<A>
 
@@ -42,6 +42,15 @@ export function evidenceContract(open: () => Runner | Promise<Runner>) {
     expect(recalled).toEqual([1, next.steps[0]!.answers])
     await run(written(next, { resumeKey: "key" }))
     expect([...(await run(Stream.runCollect((await run(stored()))[0]!.segments)))]).toHaveLength(2)
+  })
+
+  test("a run that asks again instead of recalling stores its own answers", async () => {
+    const run = await open()
+    const fresh = await judged({ candidate: answering() })
+    await run(begun(await judged(), { resumeKey: "key" }))
+    await run(written(fresh, { resumeKey: "key" }))
+    const segments = await run(Stream.runCollect((await run(stored()))[0]!.segments))
+    expect([...segments].map(({ answers }) => answers)).toEqual(fresh.steps.map(({ answers }) => answers))
   })
 
   test("a finished run is never continued", async () => {

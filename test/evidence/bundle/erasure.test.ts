@@ -50,6 +50,16 @@ test("an erasure leaves nothing of the fixture, and the audit says that it can n
   expect(JSON.parse(json)).toMatchObject({ verdict: "DIVERGED", sampleSize: 3 })
 })
 
+test("the pages go even if the fixture agreed, since a shrunk scenario quotes its earlier steps", async () => {
+  const { run, bundle } = evidenceDesk()
+  const difference = { field: "response.status", nature: "changed" } as const
+  const steps = [personal, ...priced(1)].map(({ fixture }) => fixture.request)
+  const minimized = { shrunk: true, steps, difference, dropped: [], tries: 1 } as const
+  const folder = await bundle({ batches: [[personal], priced(1)], report: { minimized } })
+  await run(Effect.flatMap(listBundles, ([ref]) => eraseFromBundle(ref!, theirs)))
+  expect(await everyText(folder)).not.toMatch(/\/me\b/)
+})
+
 test("expiry after an erasure removes the rest", async () => {
   const { run, audit, folder, ref } = await withPerson()
   await run(eraseFromBundle(ref, theirs))
