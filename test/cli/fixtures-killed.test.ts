@@ -13,7 +13,7 @@ const LISTEN = ["record", "shop", "items", "--listen", "127.0.0.1:0"]
 it("refuses a second record, and continues a killed one at once", async () => {
   const { project, record, verify } = await shop({ legacy: json({}) })
   const first = project.start(LISTEN)
-  await call((await first.says(/Recording at (http:\S+\d)/))[1], { path: "/before" })
+  await call((await first.says(/Recording at (http:\S+)/))[1], { path: "/before" })
   expect(await project.run(...LISTEN)).toMatchObject({ code: 3, stderr: expect.stringContaining("Another command") })
   await expect.poll(() => filesHolding(project.root, "/before"), { timeout: 10_000 }).not.toEqual([])
   first.child.kill("SIGKILL")
