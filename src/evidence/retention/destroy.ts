@@ -11,6 +11,7 @@ import { manifestKey } from "../fixtures/manifest.ts"
 import { nowText } from "../fixtures/now.ts"
 import { copyObjects } from "../objects/object-store.ts"
 import { citationOf, type Holding, quarantineShelf, recordingOf } from "./inventory.ts"
+import { dropLeftovers } from "./leftovers.ts"
 import { measure } from "./measure.ts"
 
 /** A frozen set keeps its manifest and gains a note, so that verify can say what became of it. */
@@ -18,6 +19,7 @@ const takeAway = (holding: Holding, action: Destruction["action"]): Effect.Effec
   Effect.gen(function* () {
     const { folder, shelf } = holding
     const { objects } = shelf
+    if (!isDestroyed(holding)) yield* dropLeftovers
     if (shelf.name === "recordings" || shelf.name === "quarantine") return yield* removeDraft(objects, folder)
     const key = destructionKey(folder)
     const note = documentOf({ action, at: yield* nowText, author: yield* (yield* Workspace).author })

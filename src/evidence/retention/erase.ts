@@ -7,7 +7,7 @@ import type { Vault } from "../../kernel/services/vault.ts"
 import type { WorkLedger } from "../../kernel/services/work-ledger.ts"
 import type { Workspace } from "../../kernel/services/workspace.ts"
 import { listBundles } from "../bundle/shelf.ts"
-import { forgetAdvice } from "./advice.ts"
+import { dropLeftovers } from "./leftovers.ts"
 import { takeCustody } from "./custody.ts"
 import { eraseInArchives, eraseInBundles } from "./erase-evidence.ts"
 import { eraseFromHolding } from "./erase-set.ts"
@@ -77,7 +77,7 @@ export const eraseSubject = (
     const settled = new Set(before.filter(({ kind }) => kind !== "staged").map(({ location }) => location))
     const since = (yield* listBundles).filter(({ location }) => !settled.has(location))
     bundles.push(...(yield* eraseInBundles(since, query, unsearched)))
-    yield* forgetAdvice
+    yield* dropLeftovers
     const vaultEntries = yield* eraseFromVault(inVault.pages, known, found)
 
     const sets = found

@@ -8,7 +8,7 @@ import { Workspace } from "../../kernel/services/workspace.ts"
 import { describeBundle } from "../bundle/contents.ts"
 import { eraseFromBundle } from "../bundle/erasure.ts"
 import { type BundleRef, listBundles, publishedBundles } from "../bundle/shelf.ts"
-import { forgetAdvice } from "./advice.ts"
+import { dropLeftovers } from "./leftovers.ts"
 import { logBundleAction } from "./bundle-event.ts"
 import { takeCustody } from "./custody.ts"
 import { destroy, isDestroyed } from "./destroy.ts"
@@ -43,7 +43,7 @@ const expireBundle = (
     const set = description?.erased === false ? description.set : undefined
     if (set === undefined || !isDue(set.retention, set.recordedAt)) return false
     yield* logBundleAction("expire", ref, description, set.count)
-    yield* forgetAdvice
+    yield* dropLeftovers
     return yield* eraseFromBundle(ref, { fixtureIds: "all", reason: "its retention window ended" })
   })
 

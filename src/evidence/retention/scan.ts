@@ -12,7 +12,7 @@ import { FILES } from "../bundle/layout.ts"
 import { type BundleRef, listBundles } from "../bundle/shelf.ts"
 import { segmentKey } from "../fixtures/layout.ts"
 import { committedSets } from "../fixtures/shelves.ts"
-import { forgetAdvice } from "./advice.ts"
+import { dropLeftovers } from "./leftovers.ts"
 import { logBundleAction } from "./bundle-event.ts"
 import { fixturesOf, inspectSegments } from "./contents.ts"
 import { takeCustody } from "./custody.ts"
@@ -106,7 +106,7 @@ const scanBundle = (ref: BundleRef, leak: Leak): Effect.Effect<void, Failure, Ne
     )
     if (leak.count === 0) return
     yield* logBundleAction("quarantine", ref, description, description?.set?.count ?? 0)
-    yield* forgetAdvice
+    yield* dropLeftovers
     leak.quarantinedAt = (yield* quarantineBundle(ref)) ?? null
   })
 

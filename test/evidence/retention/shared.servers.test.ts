@@ -28,17 +28,19 @@ async function fleet(config = {}) {
     }
     return keys
   }
-  return { one: machine(), other: machine(), holding }
+  const leaveAnswers = (Body: string) => minio.client.putObject({ Bucket: s3.bucket, Key: "runs/killed/0", Body })
+  return { leaveAnswers, one: machine(), other: machine(), holding }
 }
 
 it("erases from the bucket on two machines at once, and never sends the vault there", async () => {
-  const { one, other, holding } = await fleet()
+  const { one, other, holding, leaveAnswers } = await fleet()
   const bundle = await one.bundle(await one.record())
   const tokens = [await one.tokenOf(ANN), await one.tokenOf(BOB)]
   expect(await holding(tokens[0])).toHaveLength(2)
   expect((await holding("")).filter((key) => !/^(fixtures\/shop\/items|bundles)\//.test(key))).toEqual([])
   expect(await holding(ANN)).toEqual([])
 
+  await leaveAnswers(tokens[0])
   await Promise.all([one.erase(ANN), other.erase(BOB)])
   expect([...(await holding(tokens[0])), ...(await holding(tokens[1]))]).toEqual([])
   expect((await other.run(readSet())).map(isTombstone)).toEqual([true, true, false])
@@ -47,8 +49,9 @@ it("erases from the bucket on two machines at once, and never sends the vault th
 })
 
 it("expires sets and bundles in the bucket", async () => {
-  const { one, other, holding } = await fleet({ retention: { PII: 1e-9 } })
+  const { one, other, holding, leaveAnswers } = await fleet({ retention: { PII: 1e-9 } })
   const bundle = await one.bundle(await one.record())
+  await leaveAnswers("acct-1007")
   expect(await other.run(expireSets)).toMatchObject({ sets: [{ count: 3 }], bundles: [bundle] })
   expect(await holding("acct-1007")).toEqual([])
   expect(await one.run(Effect.flip(readSet()))).toMatchObject({ _tag: "FixtureErased" })
