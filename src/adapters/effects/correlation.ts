@@ -44,14 +44,14 @@ export class Correlation {
     return added.length === 0 ? request : { ...request, headers: [...request.headers, ...added] }
   }
 
-  trace(event: BusEvent): BusEvent {
+  trace(given: ReadonlyArray<Header> = []): Pick<BusEvent, "headers" | "step"> {
     let step: number | undefined
-    const headers = event.headers.map(([name, value]): Header => {
+    const headers = given.map(([name, value]): Header => {
       const cause = this.names.includes(name.toLowerCase()) ? this.stepOf.get(value) : undefined
       step ??= cause
       return [name, cause === undefined ? value : TRACED]
     })
-    return { ...event, headers, step }
+    return { headers, step }
   }
 
   stepsAgo(event: BusEvent): number {

@@ -61,7 +61,7 @@ export class Steps {
     }
     return {
       message: (message) => {
-        const event = this.correlation.trace(eventOf(name, settings, message))
+        const event = { ...eventOf(name, settings, message), ...this.correlation.trace(message.headers) }
         const echo = this.own.findIndex((own) => isSameMessage(own, event))
         if (echo >= 0) return void this.own.splice(echo, 1)
         keep(this.events, event)
@@ -72,7 +72,7 @@ export class Steps {
         for (const change of changes) keep(this.others, rowEffect(name, change))
         for (const row of queuedIn(settings, all, changes)) keep(this.queued, { ...row, number: ++this.queuedEver })
       },
-      call: (call) => keep(this.others, call),
+      call: (call) => keep(this.others, { ...call, headers: this.correlation.trace(call.headers).headers }),
       blind: (error) => void (this.blind ??= error),
       lost: (error) => this.fail(error),
     }

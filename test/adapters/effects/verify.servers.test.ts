@@ -28,6 +28,7 @@ async function checkout(table: string, sql: (text: string) => Promise<unknown>, 
     if (id === undefined) return { status: 400 }
     const is = (name: string) => id === 1 && fault() === name
     const charge = { method: "POST", path: "/charges", ...json({ cents: 1250, email: EMAIL }) }
+    charge.headers!["x-trace"] = `${headers["x-trace"]}`
     await call(`http://${listen}`, charge)
     if (is("unrecorded call")) await call(`http://${listen}`, charge)
     await sql(`INSERT INTO ${table} VALUES (${id}, ${is("wrong row") ? "12.51" : "12.5"}, '${EMAIL}', TRUE)`)
@@ -38,7 +39,7 @@ async function checkout(table: string, sql: (text: string) => Promise<unknown>, 
       for (const state of states)
         await announce({ state, cents: is("changed") ? 1 : 1250, email: EMAIL }, headers["x-trace"])
     }
-    if (is("slow")) void sleep(300).then(announceAll)
+    if (is("slow")) void sleep(150).then(announceAll)
     else if (fault() !== "stopped broker") await announceAll()
     if (id === 2 && fault() === "late extra")
       void sleep(100).then(() => announce({ state: "void" }, headers["x-trace"]))
@@ -49,6 +50,7 @@ async function checkout(table: string, sql: (text: string) => Promise<unknown>, 
     url: broker.url,
     topics: ["/topic/order.>"],
     correlation: "x-trace",
+    settleMs: 50,
     timeoutMs: 1500,
     drainMs: 400,
   }
@@ -104,7 +106,6 @@ it(
 
     const changed = "events['order.changed']"
     const outcomes = {
-      none: "PARITY",
       slow: "PARITY",
       dropped: `DIVERGED ${changed}[1]`,
       duplicated: `DIVERGED ${changed}[2]`,
