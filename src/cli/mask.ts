@@ -25,7 +25,7 @@ const approve = command(
   { summary: "Sign off today's masking rules for a fixture class, so that it can be recorded.", example: EXAMPLE },
   {
     adapter: adapterWord,
-    name: word("class", "A fixture class. A unit has one of its own name."),
+    name: word("class", "A fixture class. A unit that declares none has one of its own name."),
     by: optionalFlag("by", "Who signs. Git's user, then the login name, when left out."),
     reason: flag("reason", "What was reviewed, and why the masking is enough."),
     keepBinary: Options.boolean("keep-binary").pipe(

@@ -17,6 +17,7 @@ export interface MaskKey {
   /** Tells keys apart, and gives nothing of them away. */
   readonly id: string
   readonly tokens: KeyObject
+  readonly digests: KeyObject
   readonly vault: KeyObject
 }
 
@@ -32,6 +33,7 @@ export const deriveKey = (secret: string): MaskKey => {
   return {
     id: `mk-${derive("id").toString("hex", 0, 8)}`,
     tokens: createSecretKey(derive("tokens")),
+    digests: createSecretKey(derive("digests")),
     vault: createSecretKey(derive("vault")),
   }
 }

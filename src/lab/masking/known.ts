@@ -1,23 +1,30 @@
 import { holdsToken } from "../../kernel/model/token.ts"
-import { PERSONS, ruleOf, wordsOf } from "./rules/vocabulary.ts"
+import { bare } from "./find/escapes.ts"
+import { INSTANT, PERSONS } from "./rules/vocabulary.ts"
 
 /** A shorter value could stand somewhere else by chance. */
 const SHORTEST = 8
 /** Up to this many, searching for each in turn is faster than one pass with a hash. */
 const FEW = 32
 
-const INSTANT = /^(?:\d{4}-\d\d-\d\d[T ]\d\d:|1\d{9}(?:\d{3})?(?:\.\d+)?$)/
 const WORD = /^[A-Za-z]{1,15}$/
-const COMMON_WORD = new RegExp(`^(?:required|undefined|(?:${PERSONS})s?)$`, "i")
+const COMMON_WORD = new RegExp(`^(?:required|undefined|password|username|addresses|(?:${PERSONS})s?)$`, "i")
 
 export const isWord = (value: string): boolean => WORD.test(value)
 
 /** Whether a secret is distinctive enough to be sought elsewhere. A password that is "password" is not. */
 export const isDistinctive = (value: string): boolean =>
-  value.length >= SHORTEST &&
-  !INSTANT.test(value) &&
-  !holdsToken(value) &&
-  !(isWord(value) && (COMMON_WORD.test(value) || ruleOf(wordsOf(value)) !== undefined))
+  value.length >= SHORTEST && !INSTANT.test(value) && !holdsToken(value) && !COMMON_WORD.test(value)
+
+const RESPELLED = /[ +"%&\\]/
+
+/** A form writes a space as a plus, and reads a plus that was left unescaped as a space. CSV doubles a quote. */
+const spellingsOf = (value: string): Array<string> => [
+  value,
+  value.replaceAll(" ", "+"),
+  value.replaceAll("+", " "),
+  value.replaceAll('"', '""'),
+]
 
 /** Of the eight characters that end at `code`: each older one has been shifted out. */
 const rolled = (hash: number, code: number): number => ((hash << 4) ^ code) & 0x3fffffff
@@ -46,10 +53,10 @@ export class Known {
 
   add(value: string): void {
     if (!isDistinctive(value)) return
-    this.addSpelling(value)
-    // A form writes a space as a plus, and reads a plus that was left unescaped as a space.
-    if (value.includes(" ")) this.addSpelling(value.replaceAll(" ", "+"))
-    if (value.includes("+")) this.addSpelling(value.replaceAll("+", " "))
+    if (!RESPELLED.test(value)) return this.addSpelling(value)
+    for (const spelling of new Set([value, bare(value)].flatMap(spellingsOf))) {
+      if (spelling.length >= SHORTEST) this.addSpelling(spelling)
+    }
   }
 
   has(value: string): boolean {

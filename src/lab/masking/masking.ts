@@ -17,17 +17,6 @@ import { makeMint } from "./tokens.ts"
 const retentionOf = (masks: ReadonlyArray<Mask>): RetentionClass =>
   masks.length === 0 ? "non-sensitive" : masks.some(({ kind }) => kind === "card") ? "PCI" : "PII"
 
-/** The secrets that the recording does not show. One that it does must stay readable in an answer too. */
-const unseenIn = (recorded: Observation, root: Place, secrets: ReadonlyArray<string>, known: Known): Known => {
-  const shown = new Set<string>()
-  const replace = (text: string, findings: ReadonlyArray<{ readonly value: string }>): string => {
-    for (const { value } of findings) shown.add(value)
-    return text
-  }
-  new Pass(root, { replace, opaque: () => {} }, [known]).observation(recorded, "")
-  return shown.size === 0 ? known : new Known(secrets.filter((secret) => !shown.has(secret)))
-}
-
 /**
  * Each message is masked in two passes. The first goes by names and shapes. The second runs only if a secret from the
  * first may also stand somewhere else, and masks it there.
@@ -73,6 +62,16 @@ export const makeMasking = (
       : { content, sealed: { request: rawRequest, answers, secrets: asked.secrets }, secrets: told.secrets }
   }
 
+  /** The secrets that the recording does not show. One that it does must stay readable in an answer too. */
+  const unseenIn = (recorded: Observation, secrets: ReadonlyArray<string>, known: Known): Known => {
+    const tally = new Tally(mint)
+    new Pass(root, tally).observation(recorded, "", recorded.response)
+    if (!tally.mayHold([known])) return known
+    new Pass(root, tally, [known]).observation(recorded, "")
+    const shown = new Set(tally.secrets.values())
+    return new Known(secrets.filter((secret) => !shown.has(secret)))
+  }
+
   const answer: Masking["answer"] = (fixture, rawObserved, sent, rewrite) => {
     const decoding = { digest: mint.digest, keepsBinary: keepingBinary.has(fixture.class), rewrite }
     const { request, observed: recorded } = fixture
@@ -86,7 +85,7 @@ export const makeMasking = (
       const secrets = [...sent.values(), ...told.secrets.values()]
       const known = new Known(secrets)
       if (told.mayHold([known])) {
-        const second = new Pass(root, told, [unseenIn(recorded, root, secrets, known)], precedent)
+        const second = new Pass(root, told, [unseenIn(recorded, secrets, known)], precedent)
         observed = second.answers(second.observation(observed, request.path))
       }
     }

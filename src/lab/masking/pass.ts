@@ -1,4 +1,3 @@
-import { formatOf } from "../../kernel/formats/media-type.ts"
 import {
   type Body,
   type Header,
@@ -12,7 +11,7 @@ import {
 import { findBody } from "./find/body.ts"
 import { findChanged } from "./find/changed.ts"
 import { findField } from "./find/field.ts"
-import type { Findings, Search } from "./find/finding.ts"
+import { type Finder, type Findings, NONE, type Search } from "./find/finding.ts"
 import type { Precedent } from "./find/json.ts"
 import { findUrl, memberAt } from "./find/url.ts"
 import { findInKey, findValues } from "./find/values.ts"
@@ -28,9 +27,18 @@ export interface Sink {
   readonly opaque: (place: Place) => void
 }
 
-/** These describe the message, and replay needs them as they are. */
-const STRUCTURAL =
-  /^(?:content-(?:type|length|encoding|transfer-encoding)|transfer-encoding|connection|keep-alive|date|accept(?:-encoding|-language)?)$/
+/** These hold nothing but the protocol's own words and numbers. */
+const TRANSPORT: ReadonlySet<string> = new Set([
+  "date",
+  "content-length",
+  "transfer-encoding",
+  "connection",
+  "keep-alive",
+])
+/** These say how to read a body, so only a value that is sensitive by its shape is masked in them. */
+const DESCRIBING = /^(?:content-(?:type|encoding|transfer-encoding)|accept(?:-encoding|-language)?)$/
+
+const findShapes: Finder = (text, place, search) => findValues(text, place, { ...search, known: [] })
 
 interface Message {
   readonly headers: ReadonlyArray<Header>
@@ -103,7 +111,7 @@ export class Pass {
   /** A table's name describes its columns. A topic's or an upstream's says nothing reliable. */
   private placeOf({ channel, name }: SideEffect): Place {
     const place = this.root.child(channel)
-    return (channel === "rows" ? place.child(name) : place.unnamed(name)).item
+    return (channel === "rows" ? place.child(name) : place.named(name)).item
   }
 
   private effect(effect: SideEffect): SideEffect {
@@ -112,8 +120,8 @@ export class Pass {
     const { sink, search, precedent } = this
     return {
       ...effect,
-      name: sink.replace(name, findValues(name, place, { ...search, known: [] })),
-      attributes: sink.replace(attributes, findBody(attributes, "json", place, search, precedent)),
+      name: sink.replace(name, findShapes(name, place, search)),
+      attributes: sink.replace(attributes, findBody(attributes, "application/json", place, search, precedent)),
       ...(headers && { headers: this.headers(headers, place) }),
       ...(body && { body: this.body({ headers: headers ?? [], body }, place.child("body"), precedent) }),
     }
@@ -124,11 +132,12 @@ export class Pass {
     return headers.map((header, at) => {
       const [name, value] = header
       const lowerCase = name.toLowerCase()
-      if (STRUCTURAL.test(lowerCase)) return header
+      if (TRANSPORT.has(lowerCase)) return header
       const before = recorded?.[at]
-      const place = all.child(lowerCase)
       const isRecorded = before !== undefined && before[1] === value && before[0] === name
-      const masked = this.sink.replace(value, isRecorded ? [] : findField(value, place, this.search))
+      const place = all.child(lowerCase)
+      const finder = DESCRIBING.test(lowerCase) ? findShapes : findField
+      const masked = this.sink.replace(value, isRecorded ? NONE : finder(value, place, this.search))
       const inName = findInKey(name, place, this.search)
       return masked === value && inName.length === 0 ? header : [this.sink.replace(name, inName), masked]
     })
@@ -142,10 +151,10 @@ export class Pass {
     }
     const { text } = body
     if (text === "") return body
-    const format = formatOf(mediaTypeOf(headers))
+    const mediaType = mediaTypeOf(headers)
     const findings =
-      (recorded?.kind === "text" ? findChanged(text, recorded, format, place, this.search, precedent) : undefined) ??
-      findBody(text, format, place, this.search, precedent)
+      (recorded?.kind === "text" ? findChanged(text, recorded, mediaType, place, this.search, precedent) : undefined) ??
+      findBody(text, mediaType, place, this.search, precedent)
     const masked = this.sink.replace(text, findings)
     return findings.length === 0 ? body : { kind: "text", text: masked }
   }
@@ -153,6 +162,6 @@ export class Pass {
   private part(part: Message, whole: Place): Message {
     const name = /;\s*name=(?:"([^"]*)"|([^;]*))/i.exec(headerOf(part.headers, "content-disposition") ?? "")
     const place = memberAt(whole, name?.[1] ?? name?.[2] ?? "part")
-    return { headers: this.headers(part.headers, whole.unnamed("part")), body: this.body(part, place, undefined) }
+    return { headers: this.headers(part.headers, whole.named("part")), body: this.body(part, place, undefined) }
   }
 }

@@ -1,12 +1,11 @@
-import { formatField, parseField } from "../../kernel/rules/field.ts"
+import { LIMITS } from "../../kernel/model/limits.ts"
 import { holdsToken } from "../../kernel/model/token.ts"
+import { formatField } from "../../kernel/rules/field.ts"
 import type { MaskingSettings } from "../../kernel/settings/masking.ts"
-import { detect } from "./find/values.ts"
-import { isNeutral, OPAQUE_VALUE, ownerOf, PLAIN, type Rule, ruleOf, wordsOf } from "./rules/vocabulary.ts"
-import { detached } from "./tokens.ts"
-
-/** The last names of a field, innermost first, without word breaks. `*` is any name. */
-type Ending = ReadonlyArray<string>
+import { detached } from "../../kernel/replay/plan.ts"
+import { detect } from "./rules/detect.ts"
+import { type Ending, endingOf, endsIn } from "./rules/ending.ts"
+import { isNeutral, OPAQUE_VALUE, ownerOf, PLAIN, type Rule, ruleOf, squeezed, wordsOf } from "./rules/vocabulary.ts"
 
 interface Tree {
   readonly added: ReadonlyArray<Ending>
@@ -16,23 +15,31 @@ interface Tree {
   size: number
 }
 
+/** How a place follows from the one around it. A proper name, such as a topic's, is no sign of what it holds. */
+type Link = "member" | "label" | "proper-name"
+
 /** Maps keyed by id would otherwise grow the tree without end. */
 const LARGEST_TREE = 20_000
 const LONGEST_FIELD = 1000
+/** Deeper than this, in markup that never closes, places stand side by side. */
+const DEEPEST = 2 * LIMITS.nesting
 
 const ADDED: Rule = { kind: "configured", total: true }
 const PERSONAL: ReadonlySet<string> = new Set(["email", "phone", "birth-date", "name", "national-id"])
 
-const squeezed = (words: string): string => words.replaceAll("_", "")
+/** Whether a key is itself sensitive. Among credentials, an irregular one is a credential too. */
+const isSecret = (key: string, around: Rule | undefined): boolean =>
+  detect(key).length > 0 ||
+  (around?.kind === "credential" && /\d\D*\d/.test(key.slice(0, 64)) && OPAQUE_VALUE.test(key))
 
-const endingOf = (field: string): Ending =>
-  (parseField(field) ?? [])
-    .flatMap((step) => {
-      if ("any" in step) return step.any === "key" ? ["*"] : []
-      const name = "at" in step ? step.at : step.deep
-      return typeof name === "string" ? [squeezed(wordsOf(name))] : []
-    })
-    .reverse()
+/** The rule of a field with the name `words`, inside one whose rule is `around`. */
+const inherited = (around: Rule | undefined, named: Rule | undefined, words: string): Rule | undefined => {
+  const own = named === PLAIN ? undefined : named
+  if (around === ADDED) return ADDED
+  if (around === undefined || around.only !== undefined || (own !== undefined && own.only === undefined)) return own
+  if (around.total) return { kind: around.kind, total: true }
+  return named === PLAIN || isNeutral(words) ? undefined : { kind: around.kind, doubtful: true }
+}
 
 /** Where a value stands, and all that follows from that alone. It is worked out once for each distinct field. */
 export class Place {
@@ -41,80 +48,78 @@ export class Place {
   /** An amount, an id or their like. */
   readonly isPlain: boolean
   readonly isExempt: boolean
+  readonly isLabel: boolean
   /** The key is itself sensitive, so it is `*` in `field`. */
   readonly hasSecretKey: boolean
   /** The key says that its object describes a person. */
   readonly suggestsPerson: boolean
-  readonly field: string
+  /** A bare `name`, which is sensitive only if its siblings suggest a person. */
+  readonly mayNamePerson: boolean
   /** The key in lower case, without word breaks. */
   readonly name: string
+  field: string
+  depth: number
   private readonly owner: string
-  private children: Map<string, Place> | undefined
-  private readings: Map<string, Place> | undefined
+  private members: Map<string, Place> | undefined
+  private others: Map<string, Place> | undefined
   private element: Place | undefined
 
   private constructor(
     private readonly tree: Tree,
-    readonly parent?: Place,
-    key = "",
-    field?: string,
-    isProperName = false,
+    readonly parent: Place | undefined,
+    private readonly key: string,
+    private readonly link: Link,
   ) {
-    const outer = parent?.rule?.only === undefined ? parent?.rule : undefined
-    const holdsKeys = parent?.rule?.kind === "credential"
-    this.hasSecretKey =
-      detect(key).length > 0 || (holdsKeys && /\d{2}|\d\D+\d/.test(key.slice(0, 64)) && OPAQUE_VALUE.test(key))
+    this.hasSecretKey = isSecret(key, parent?.rule)
     const isHidden = this.hasSecretKey || holdsToken(key)
     const words = isHidden ? "" : wordsOf(key)
-    const named = isProperName || words === "" ? undefined : ruleOf(words, parent?.owner)
+    const named = link === "proper-name" || words === "" ? undefined : ruleOf(words, parent?.owner)
+    this.isLabel = link === "label"
     this.name = squeezed(words)
     this.owner = ownerOf(words, parent?.owner ?? "")
-    this.field = field ?? parent!.extended(isHidden ? ".*" : formatField(["_", key]).slice(1))
-    this.isExempt = parent?.isExempt === true || tree.exempt.some((ending) => this.endsIn(ending))
-    const own = named === PLAIN ? undefined : named
-    if (this.isExempt) this.rule = undefined
-    else if (outer === ADDED || tree.added.some((ending) => this.endsIn(ending))) this.rule = ADDED
-    else if (outer === undefined || (own !== undefined && own.only === undefined)) this.rule = own
-    else if (outer.total) this.rule = { kind: outer.kind, total: true }
-    else this.rule = named === PLAIN || isNeutral(words) ? undefined : { kind: outer.kind, doubtful: true }
+    this.depth = (parent?.depth ?? 0) + 1
+    this.field = parent?.extended(this.isLabel ? "" : isHidden ? ".*" : formatField(["_", key]).slice(1)) ?? ""
+    this.isExempt = parent?.isExempt === true || tree.exempt.some((ending) => endsIn(this, ending))
+    const isAdded = tree.added.some((ending) => endsIn(this, ending))
+    this.rule = this.isExempt ? undefined : isAdded ? ADDED : inherited(parent?.rule, named, words)
     this.isPlain = named === PLAIN && this.rule === undefined
-    this.suggestsPerson = own !== undefined && own.only === undefined && PERSONAL.has(own.kind)
+    this.suggestsPerson = named !== undefined && named.only === undefined && PERSONAL.has(named.kind)
+    this.mayNamePerson = this.rule === undefined && (this.name === "name" || this.name === "displayname")
   }
 
   static root({ fields = [], exempt = [] }: MaskingSettings = {}): Place {
-    const tree = {
-      added: fields.map(endingOf),
-      exempt: exempt.map(({ field }) => endingOf(field)),
-      parents: [],
-      size: 0,
-    }
-    return new Place(tree, undefined, "", "")
+    const endings = { added: fields.map(endingOf), exempt: exempt.map(({ field }) => endingOf(field)) }
+    return new Place({ ...endings, parents: [], size: 0 }, undefined, "", "label")
   }
 
   /** The member `key`. */
   child(key: string): Place {
-    return this.children?.get(key) ?? this.keep("children", key, new Place(this.tree, this, detached(key)))
+    return this.members?.get(key) ?? this.keep(key, key, "member")
   }
 
   /** This same field, read as if it had a member `label`: a value that text or a sibling gives a name to. */
   labelled(label: string): Place {
-    return this.readings?.get(label) ?? this.keep("readings", label, new Place(this.tree, this, label, this.field))
+    return this.others?.get(label) ?? this.keep(label, label, "label")
   }
 
-  /** The member `key`, where that is a proper name, such as a topic's, and no sign of what it holds. */
-  unnamed(key: string): Place {
-    const id = `\0${key}`
-    return this.children?.get(id) ?? this.keep("children", id, new Place(this.tree, this, key, undefined, true))
+  /** The member `key`, where that is a proper name. */
+  named(key: string): Place {
+    return this.others?.get(`\0${key}`) ?? this.keep(`\0${key}`, key, "proper-name")
+  }
+
+  get asPersonName(): Place {
+    return this.labelled("person name")
   }
 
   /** Any element of an array. It means what the array does. */
   get item(): Place {
-    return (this.element ??= Object.assign(Object.create(Place.prototype) as Place, this, {
-      field: this.extended("[*]"),
-      children: undefined,
-      readings: undefined,
-      element: undefined,
-    }))
+    if (this.depth >= DEEPEST) return this
+    if (this.element === undefined) {
+      this.element = new Place(this.tree, this.parent, this.key, this.link)
+      this.element.field = this.extended("[*]")
+      this.element.depth = this.depth + 1
+    }
+    return this.element
   }
 
   private extended(step: string): string {
@@ -122,20 +127,17 @@ export class Place {
     return this.field.length + step.length > LONGEST_FIELD ? this.field : this.field + step
   }
 
-  private endsIn(ending: Ending, at = 0): boolean {
-    if (at > 0 && this.field === this.parent?.field && ending[at] !== this.name) return this.parent.endsIn(ending, at)
-    if (ending[at] !== "*" && ending[at] !== this.name) return false
-    return at + 1 === ending.length || this.parent?.endsIn(ending, at + 1) === true
-  }
-
-  private keep(among: "children" | "readings", key: string, place: Place): Place {
+  private keep(id: string, key: string, link: Link): Place {
+    if (this.depth >= DEEPEST && link === "member") return this.parent!.child(key)
     const { tree } = this
     if (++tree.size > LARGEST_TREE) {
-      for (const parent of tree.parents.splice(0)) parent.children = parent.readings = undefined
+      for (const parent of tree.parents.splice(0)) parent.members = parent.others = undefined
       tree.size = 0
     }
-    if (this[among] === undefined) tree.parents.push(this)
-    ;(this[among] ??= new Map()).set(detached(key), place)
+    if (this.members === undefined && this.others === undefined) tree.parents.push(this)
+    const place = new Place(tree, this, detached(key), link)
+    const kept = link === "member" ? (this.members ??= new Map()) : (this.others ??= new Map())
+    kept.set(detached(id), place)
     return place
   }
 }

@@ -42,16 +42,16 @@ export class RecordedPrecedent implements Precedent {
 
   hides(value: string, place: Place): boolean {
     const { masks } = this.fixture
-    if (masks.length === 0 || value.length < 4 || place.isExempt) return false
+    if (masks.length === 0 || value.length < 4 || place.isExempt || place.rule !== undefined) return false
     if (place.isPlain && !(this.hasRepeats ??= masks.some(({ kind }) => kind === REPEATED))) return false
     return !this.isClear(value) && this.isMasked(value)
   }
 
   isName(value: string, place: Place, suggested: boolean): boolean {
-    const { masks } = this.fixture
-    const isMasked = masks.length > 0 && this.isMasked(value)
-    if (this.isClear(value)) return isMasked && suggested
-    return isMasked || suggested || masks.some(({ field, kind }) => kind === "name" && field === place.field)
+    if (this.isClear(value)) return suggested && this.isMasked(value)
+    if (suggested || this.isMasked(value)) return true
+    const here = this.fixture.masks.filter(({ field }) => field === place.field)
+    return here.length > 0 && here.every(({ kind }) => kind === "name")
   }
 
   private isClear(value: string): boolean {

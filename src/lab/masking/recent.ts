@@ -1,6 +1,6 @@
 import type { Secrets } from "../../kernel/model/raw.ts"
 import { isWord, Known } from "./known.ts"
-import { detached } from "./tokens.ts"
+import { detached } from "../../kernel/replay/plan.ts"
 
 const GENERATION = 8192
 const LONGEST = 8192

@@ -1,5 +1,5 @@
 import type { Mask } from "../../kernel/model/fixture.ts"
-import { ANY } from "./find/escapes.ts"
+import { bare } from "./find/escapes.ts"
 import type { Findings } from "./find/finding.ts"
 import type { Known } from "./known.ts"
 import type { Sink } from "./pass.ts"
@@ -56,12 +56,14 @@ export class Tally implements Sink {
 
   /** Whether a known secret may still stand in what was left, as it is or behind escapes. */
   mayHold(all: ReadonlyArray<Known>): boolean {
-    return all.some(
-      (known) => known.size > 0 && this.texts.some((text) => known.find(text).length > 0 || isEscaped(text)),
+    const sought = all.filter((known) => known.size > 0)
+    const holds = (text: string): boolean => sought.some((known) => known.find(text).length > 0)
+    return (
+      sought.length > 0 &&
+      this.texts.some((text) => {
+        const plain = bare(text.includes("<![CDATA[") ? text.replace(/<!\[CDATA\[|\]\]>/g, "") : text)
+        return holds(text) || (plain !== text && holds(plain))
+      })
     )
   }
 }
-
-const isEscaped = (text: string): boolean =>
-  text.includes("<![CDATA[") ||
-  ((text.includes("\\") || text.includes("%") || text.includes("&")) && text.search(ANY.pattern) >= 0)

@@ -1,4 +1,5 @@
-import { createHmac } from "node:crypto"
+import { createHmac, hash } from "node:crypto"
+import { detached } from "../../kernel/replay/plan.ts"
 import { canonicalNumber } from "../../kernel/value/decimal.ts"
 import type { MaskKey } from "./key.ts"
 
@@ -42,15 +43,13 @@ const remembering = (make: (value: string) => string): ((value: string) => strin
   }
 }
 
-/** A copy. A slice would keep alive the whole body that it was cut from. */
-export const detached = (text: string): string => ` ${text}`.slice(1)
-
-export const makeMint = ({ tokens: key }: MaskKey): Mint => {
-  // As UTF-8, all lone surrogates would be one character.
-  const mac = (value: string): string => createHmac("sha256", key).update(value, "utf16le").digest("binary")
+export const makeMint = (key: MaskKey): Mint => {
+  const prefix = key.tokens.export().toString("hex")
+  // A key in front makes SHA-3 a MAC, at a third of the cost of Node's HMAC. As JSON, lone surrogates stay apart.
+  const mac = (type: string, value: string): string => hash("sha3-256", prefix + type + JSON.stringify(value), "binary")
   return {
-    text: remembering((value) => `masked_${labelOf(value)}_${spell(mac(`t${value}`), 20, 0x61, 26)}`),
-    number: remembering((source) => `7${spell(mac(`n${canonicalNumber(source)}`), 23, 0x30, 10)}e-777`),
-    digest: (bytes) => `hmac-sha256:${createHmac("sha256", key).update("b").update(bytes).digest("hex")}`,
+    text: remembering((value) => `masked_${labelOf(value)}_${spell(mac("text", value), 20, 0x61, 26)}`),
+    number: remembering((source) => `7${spell(mac("number", canonicalNumber(source)), 23, 0x30, 10)}e-777`),
+    digest: (bytes) => `hmac-sha256:${createHmac("sha256", key.digests).update(bytes).digest("hex")}`,
   }
 }

@@ -1,10 +1,11 @@
-import type { Format } from "../../../kernel/formats/media-type.ts"
+import { formatOf } from "../../../kernel/formats/media-type.ts"
 import { scanJson } from "../../../kernel/value/json-tape.ts"
 import type { Place } from "../place.ts"
 import { type Escapes, findEscaped } from "./escapes.ts"
 import { collect, type Finder, type Finding, type Findings, type Search } from "./finding.ts"
 import { findJson, type Precedent } from "./json.ts"
 import { findMarkup } from "./markup.ts"
+import { findTable, isTable } from "./table.ts"
 import { findForm } from "./url.ts"
 
 const findJsonText = (text: string, place: Place, search: Search, precedent?: Precedent): Findings => {
@@ -45,15 +46,17 @@ const findEvents: Finder = (text, place, search) => {
 /** Finds what is sensitive in a body. One that is plainly not of its declared format is read by its shape. */
 export const findBody = (
   text: string,
-  format: Format,
+  mediaType: string,
   place: Place,
   search: Search,
   precedent?: Precedent,
 ): Findings => {
+  const format = formatOf(mediaType)
   if (format === "json") return findJsonText(text, place, search, precedent)
   if (format === "ndjson") return findLines(text, place, search)
   if (format === "events") return findEvents(text, place, search)
-  if (format === "text" || /^\s*[{[]/.test(text)) return search.field(text, place, search)
+  if (/^\s*[{[]/.test(text)) return search.field(text, place, search)
+  if (format === "text") return (isTable(mediaType) ? findTable : search.field)(text, place, search)
   if (format !== "form") return findMarkup(text, place, search, format === "html")
   return /^\s*</.test(text) ? search.field(text, place, search) : findForm(text, place, search)
 }

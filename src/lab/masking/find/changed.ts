@@ -1,4 +1,4 @@
-import type { Format } from "../../../kernel/formats/media-type.ts"
+import { formatOf } from "../../../kernel/formats/media-type.ts"
 import { alignJson } from "../../../kernel/value/json-align.ts"
 import { tapeOf } from "../../../kernel/value/json-tape.ts"
 import type { Place } from "../place.ts"
@@ -12,13 +12,13 @@ import { findJsonChanges, type Precedent } from "./json.ts"
 export const findChanged = (
   text: string,
   recorded: { readonly text: string },
-  format: Format,
+  mediaType: string,
   place: Place,
   search: Search,
   precedent: Precedent | undefined,
 ): Findings | undefined => {
   if (text === recorded.text) return NONE
-  const tape = format === "json" ? tapeOf(recorded) : undefined
+  const tape = formatOf(mediaType) === "json" ? tapeOf(recorded) : undefined
   if (tape === undefined || "problem" in tape) return undefined
   const only = alignJson(tape, text)?.map(({ token, start, end }) => ({ token, start, source: text.slice(start, end) }))
   return only && findJsonChanges(tape, place, search, only, precedent)

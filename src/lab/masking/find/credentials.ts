@@ -1,5 +1,7 @@
 import { isToken } from "../../../kernel/model/token.ts"
+import { isDistinctive } from "../known.ts"
 import type { Place } from "../place.ts"
+import { detect } from "../rules/detect.ts"
 import type { Rule } from "../rules/vocabulary.ts"
 import { collect, type Finding, type Findings, NONE, type Search } from "./finding.ts"
 import { findInKey, findValues } from "./values.ts"
@@ -7,12 +9,21 @@ import { findInKey, findValues } from "./values.ts"
 /** Masking keeps a value's type, and these are all that their types can hold. */
 const EMPTY: ReadonlySet<string> = new Set(["", "true", "false", "null"])
 
+/** Where a value is repeated, a detector may take a piece out of it first. These are the pieces that it would leave. */
+const undetected = (value: string): Array<string> | undefined => {
+  const [taken] = detect(value)
+  if (taken === undefined) return undefined
+  const pieces = [value.slice(0, taken.start), value.slice(taken.start + taken.value.length)]
+  return pieces.map((piece) => piece.replace(/^[\s,;>]+/, "").replace(/[\s,;<]{1,4}$/, "")).filter(isDistinctive)
+}
+
 /** The text as one secret, without the white space around it. */
 export const findWhole = (text: string, place: Place, { kind, doubtful }: Rule): Findings => {
   const value = text.trim()
   if ((value.length < 6 && EMPTY.has(value)) || isToken(value)) return NONE
   const start = value.length === text.length ? 0 : text.indexOf(value)
-  return [{ start, end: start + value.length, value, kind, doubtful: doubtful === true, place }]
+  const inner = kind === "address" || kind === "name" ? undetected(value) : undefined
+  return [{ start, end: start + value.length, value, kind, doubtful: doubtful === true, place, inner }]
 }
 
 const SCHEME = /^\s*[A-Za-z][\w-]{0,31} +(?:token=("?)(?=[^\s",]+\1$))?(?=\S)/
@@ -24,7 +35,7 @@ export const findAuthorization = (text: string, place: Place, rule: Rule): Findi
   collect(found, findWhole(text.slice(scheme.length, text.length - quote.length), place, rule), scheme.length)
   if (found.length === 0 || !/^\s*basic /i.test(scheme)) return found
   const [user = "", ...password] = Buffer.from(found[0]!.value, "base64").toString().split(":")
-  return [{ ...found[0]!, inner: [user, password.join(":")] }]
+  return [{ ...found[0]!, inner: [user, password.join(":")].filter(isDistinctive) }]
 }
 
 /** A Cookie or Set-Cookie value. Names and attributes stay readable. A cookie's value has no escapes. */

@@ -52,6 +52,20 @@ export const ELEMENT_TEXT: Escapes = {
 export const unescaped = (text: string, { pattern, decoder }: Escapes): string =>
   text.search(pattern) < 0 ? text : text.replace(pattern, decoder())
 
+const DEEPEST_ESCAPE = 8
+
+/** Text with every layer of every kind of escape undone. Two spellings of one value agree in this form. */
+export const bare = (text: string): string => {
+  let current = text
+  for (let layer = 0; layer < DEEPEST_ESCAPE; layer++) {
+    const next =
+      current.includes("\\") || current.includes("%") || current.includes("&") ? unescaped(current, ANY) : current
+    if (next === current) break
+    current = next
+  }
+  return current
+}
+
 /** Moves findings from the decoded text to the text as it is written. */
 const relocate = (findings: Findings, written: string, { pattern, decoder }: Escapes): Findings => {
   const moved: Array<Finding> = []

@@ -1,3 +1,4 @@
+import { isToken } from "../../../kernel/model/token.ts"
 import type { Known } from "../known.ts"
 import type { Place } from "../place.ts"
 
@@ -13,7 +14,7 @@ export interface Finding {
   /** A JSON number, which has to stay one. */
   readonly isNumber?: true
   /** Secrets that the value encodes, such as the password in Basic credentials. */
-  readonly inner?: ReadonlyArray<string>
+  readonly inner?: ReadonlyArray<string> | undefined
 }
 
 /** In order and apart. Whoever gets them may move them. */
@@ -69,7 +70,7 @@ const DEEPEST_LAYER = 12
 
 /** Searches one layer further in. What is wrapped deeper than any service would wrap it is masked unread. */
 export const deeper = (finder: Finder, text: string, place: Place, search: Search): Findings => {
-  if (search.layers >= DEEPEST_LAYER) return [wholly(text, place, "too-deep", true)]
+  if (search.layers >= DEEPEST_LAYER) return isToken(text) ? NONE : [wholly(text, place, "too-deep", true)]
   search.layers++
   const findings = finder(text, place, search)
   search.layers--

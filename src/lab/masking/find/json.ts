@@ -15,13 +15,15 @@ import {
   unquote,
 } from "../../../kernel/value/json-tape.ts"
 import type { Place } from "../place.ts"
+import { detect } from "../rules/detect.ts"
+import { applies } from "../rules/vocabulary.ts"
 import { findEscaped, JSON_STRING } from "./escapes.ts"
 import { collect, type Finder, type Finding, type Findings, NONE, type Search, wholly } from "./finding.ts"
-import { detect, findInKey, REPEATED } from "./values.ts"
+import { findInKey, REPEATED } from "./values.ts"
 
 /** A number as the digits of an integer, if it is one of a card's size, so that its spelling changes nothing. */
 const digitsOf = (source: string): string => {
-  if (!/[eE]|\.0+$/.test(source)) return source
+  if (source.length > 400 || !/[eE]|\.0+$/.test(source)) return source
   const [digits, exponent] = canonicalNumber(source).split("e") as [string, string?]
   const zeros = Number(exponent)
   return zeros >= 0 && zeros < 20 ? digits + "0".repeat(zeros) : source
@@ -33,14 +35,14 @@ export const findNumber: Finder = (source, place, search) => {
   if (place.isExempt || (rule === undefined && source.length < 3)) return NONE
   const found = (kind: string, doubtful?: boolean): Findings =>
     isToken(source) ? NONE : [{ ...wholly(source, place, kind, doubtful), isNumber: true }]
-  // The numbers around a credential are its lifetimes and limits.
-  const isNamed = rule !== undefined && !(rule.doubtful && rule.kind === "credential")
-  if (isNamed && rule.only === undefined) return found(rule.kind, rule.doubtful)
   if (place.isPlain && search.known.length === 0) return NONE
   const digits = digitsOf(source)
+  // The numbers around a credential are its lifetimes and limits.
+  if (rule !== undefined && !(rule.doubtful && rule.kind === "credential") && applies(rule, digits)) {
+    return found(rule.kind, rule.doubtful)
+  }
   if (search.known.some((known) => known.has(digits))) return found(REPEATED)
-  if (digits.length < 12 || place.isPlain || !/^\d+$/.test(digits)) return NONE
-  if (isNamed && rule.only!.test(digits)) return found(rule.kind, rule.doubtful)
+  if (digits.length < 14 || place.isPlain || !/^\d+$/.test(digits)) return NONE
   const [detection] = detect(digits)
   return detection === undefined ? NONE : found(detection.detector.kind)
 }
@@ -106,9 +108,9 @@ class Walk {
         if (this.options.only !== undefined && LABELS.has(member.name)) {
           this.isRelabelled ||= this.members(token).some((other) => place.child(stringOf(tape, other)).name === "value")
         }
-        if (member.rule === undefined && (member.name === "name" || member.name === "displayname")) {
+        if (member.mayNamePerson) {
           suggestsPerson ??= this.members(token).some((other) => place.child(stringOf(tape, other)).suggestsPerson)
-          if (this.isName(key + STEP, member, suggestsPerson)) member = member.labelled("person name")
+          if (this.isName(key + STEP, member, suggestsPerson)) member = member.asPersonName
         } else if (member.rule === undefined && member.name === "value") member = this.labelled(token, place, member)
         this.value(key + STEP, member)
       }
@@ -126,7 +128,11 @@ class Walk {
     const lead = leadOf(this.tape, token)
     if (precedent === undefined || lead === OPEN_OBJECT || lead === OPEN_ARRAY) return suggested
     const source = only?.[this.next]!.source ?? sourceOf(this.tape, token)
-    return source[0] === '"' ? precedent.isName(unquote(source, 0, source.length), place, suggested) : suggested
+    if (source[0] !== '"') return suggested
+    const value = unquote(source, 0, source.length)
+    // The recording holds a value that has a secret inside it neither whole nor as one token.
+    const followed = precedent.isName(value, place, suggested)
+    return followed === suggested || this.search.field(value, place, this.search).length > 0 ? suggested : followed
   }
 
   /** Of several labels the choice goes by kind, because the order of keys must not count. */
@@ -150,10 +156,11 @@ class Walk {
     else if (lead <= 0x39) collect(this.found, findNumber(source, place, this.search), start)
   }
 
-  private readonly text: Finder = (text, place, search) =>
-    place.rule === undefined && this.options.precedent?.hides(text, place) === true
-      ? [wholly(text, place, REPEATED)]
-      : search.field(text, place, search)
+  private readonly text: Finder = (text, place, search) => {
+    const findings = search.field(text, place, search)
+    const isHidden = findings.length === 0 && this.options.precedent?.hides(text, place) === true
+    return isHidden ? [wholly(text, place, REPEATED)] : findings
+  }
 
   private string(finder: Finder, source: string, start: number, place: Place): void {
     const inner = source.slice(1, -1)

@@ -6,7 +6,7 @@ import { findInKey } from "./values.ts"
 
 // A parser would give up on malformed markup, and would not say where each character of a value was written.
 
-const TAG = /<(?:!\[CDATA\[|!--|(\/?)([A-Za-z_\xc0-\uffff][\w:.\xc0-\uffff-]{0,255})(?=[\s/>]))/g
+const TAG = /<(?:!\[CDATA\[|!--|(\/?)([A-Za-z_\xc0-\uffff][\w:.\xc0-\uffff-]{0,255})(?<!:)(?=[\s/>]))/g
 const ATTRIBUTE_AT = /(\s*)([^\s=<>"'/]+)(?:(\s*=\s*)(?:"([^"]*)"|'([^']*)'|([^\s>]+)))?/y
 const TAG_END = /\s*\/?>/y
 const SCRIPT_END = /<\/script/gi

@@ -6,7 +6,7 @@ import { findUrl } from "./url.ts"
 import { findKnown, findValues } from "./values.ts"
 
 /** Matches wherever a URL or a named value could stand. A time of day does not. */
-export const PROSE_SIGN = /[=?]|[A-Za-z_\]]\d?["']? {0,2}:|(?:^|\W)\//
+export const PROSE_SIGN = /[=?]|:(?<=[A-Za-z_\]]\d?["']? {0,2}:)|\/(?<!\w\/)/
 
 const NAME = String.raw`[A-Za-z_][\w.[\]-]{0,63}`
 const URL_START = String.raw`(?<![a-z\d])[a-z][a-z\d+]{1,15}://|(?<=^|[\s"'<(}])/(?=[\w%])|\?(?=[\w.%[\]-]{1,64}=)`

@@ -7,8 +7,11 @@ import { findInKey, findKnown, findValues } from "./values.ts"
 
 const FORM_START = /^[A-Za-z_][\w.%[\]-]{0,255}=/
 
+const PADDED_BASE64 = /^[\w-]*={1,2}$/
+
 /** Whether text reads as a form although nothing declares it one. */
-export const isForm = (text: string): boolean => FORM_START.test(text) && !/[\s"<>;]/.test(text)
+export const isForm = (text: string): boolean =>
+  FORM_START.test(text) && !PADDED_BASE64.test(text) && !/[\s"<>;]|='/.test(text)
 
 /** Adds the known secrets that hold a separator, and so were cut apart before anything could find them. */
 const withSpanning = (found: Array<Finding>, text: string, place: Place, search: Search): Findings =>

@@ -1,39 +1,11 @@
+import { isUtf8 } from "node:buffer"
 import { isWord } from "../known.ts"
 import type { Place } from "../place.ts"
-import { type Detector, DETECTORS } from "../rules/detectors.ts"
+import { detect } from "../rules/detect.ts"
 import { ANY, findEscaped } from "./escapes.ts"
 import { deeper, type Finder, type Finding, type Findings, NONE, type Search, settle, wholly } from "./finding.ts"
 
-/** Matches wherever a detector could. */
-export const VALUE_SIGN = new RegExp(DETECTORS.map(({ sign }) => sign.source).join("|"))
-
 export const REPEATED = "repeated"
-
-export interface Detection {
-  readonly start: number
-  readonly value: string
-  readonly detector: Detector
-}
-
-/** What the detectors find in text as it stands, in no particular order. */
-export const detect = (text: string, skipsNumeric = false): Array<Detection> => {
-  const detections: Array<Detection> = []
-  if (!VALUE_SIGN.test(text)) return detections
-  for (const detector of DETECTORS) {
-    if ((skipsNumeric && detector.numeric) || !detector.sign.test(text)) continue
-    const { pattern, accept } = detector
-    pattern.lastIndex = 0
-    for (let match = pattern.exec(text); match !== null; match = pattern.exec(text)) {
-      const behind = match[1] ?? ""
-      const value = behind + match[0]
-      const length = accept?.(value) ?? value.length
-      const start = match.index - behind.length
-      if (length > 0) detections.push({ start, value: value.slice(0, length), detector })
-      pattern.lastIndex = Math.max(match.index + 1, start + length)
-    }
-  }
-  return detections
-}
 
 /** The occurrences of known secrets that pass `wanted`. */
 export const findKnown = (
@@ -48,6 +20,18 @@ export const findKnown = (
       .filter(([, value]) => wanted(value))
       .map(([start, value]) => ({ ...wholly(value, place, REPEATED), start, end: start + value.length })),
   )
+
+/** Text in base64 always has capitals, which most ids do not. */
+export const BASE64_SIGN = /[A-Z][\w+/]{11}/
+const BASE64 = /(?<![\w+/-])[\w+/-]{16}[\w+/-]*={0,2}/g
+
+/** Base64 is masked whole if it decodes to text that holds something sensitive. */
+const findBase64 = (text: string, place: Place, search: Search): Array<Finding> =>
+  [...text.matchAll(BASE64)].flatMap(({ 0: run, index }) => {
+    const bytes = Buffer.from(run, "base64")
+    const [inner] = isUtf8(bytes) ? deeper(search.field, bytes.toString(), place, { ...search, known: [] }) : NONE
+    return inner === undefined ? [] : { ...wholly(run, place, inner.kind, true), start: index, end: index + run.length }
+  })
 
 /** Finds what is sensitive wherever it stands. */
 export const findValues: Finder = (text, place, search) => {
@@ -66,7 +50,7 @@ export const findValues: Finder = (text, place, search) => {
   for (const { start, value, detector } of detect(text, place.isPlain && !text.includes(" "))) {
     found.push({ ...wholly(value, place, detector.kind, detector.doubtful?.(value)), start, end: start + value.length })
   }
-  return settle(found, text)
+  return settle(BASE64_SIGN.test(text) ? found.concat(findBase64(text, place, search)) : found, text)
 }
 
 /** Finds what is sensitive in the key that leads to `place`. A key that is a plain word is left to name its field. */

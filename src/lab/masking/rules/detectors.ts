@@ -18,11 +18,11 @@ const isLuhn = checkOf(luhn)
 
 /**
  * Knows a sensitive value by its shape. Each pattern either bounds its repeats or can start only once in a run of its
- * characters, so that none is slower than linear.
+ * characters, so that none is slower than linear. `x{8}x*` stands for `x{8,}`, whose every step the engine would remember.
  */
 export interface Detector {
   readonly kind: string
-  /** A cheap sign of a match. Text that has no detector's sign is not searched. */
+  /** A cheap sign of a match. None starts on a small letter, so that a search for all of them skips most text. */
   readonly sign: RegExp
   /** The value is the match, after whatever its first group took from behind it. */
   readonly pattern: RegExp
@@ -86,7 +86,7 @@ export const DETECTORS: ReadonlyArray<Detector> = [
   },
   {
     kind: "bank-account",
-    sign: /[A-Za-z]{2}\d\d(?: \w{4} |[A-Z\d]{11}|[a-z]{4}\d{6})/,
+    sign: /\d\d(?<=(?<![A-Za-z\d])[A-Za-z]{2}\d\d)(?: \w{4} |\w{11})/,
     pattern:
       /(?<![A-Za-z\d])[A-Za-z]{2}\d\d(?:[A-Za-z\d]{11,30}|(?: [A-Z\d]{4}){2,7}(?: [A-Z\d]{1,3})?)(?![A-Za-z\d])/g,
     accept: groups(isIban, 15),
@@ -115,25 +115,25 @@ export const DETECTORS: ReadonlyArray<Detector> = [
   },
   {
     kind: "ip",
-    sign: /[23fF][\da-fA-F]{3}:[\da-fA-F]{0,4}:/,
+    sign: /:(?<=[\da-fA-F]{4}:)[\da-fA-F]{0,4}:/,
     pattern: /(?<!\w|[\da-f:]:)[23f][\da-f]{3}(?::[\da-f]{0,4}){2,7}(?<!:)(?![\w:])/gi,
     accept: whole(isIp),
   },
   {
     kind: "credential",
-    sign: /eyJ/,
-    pattern: /(?<![A-Za-z\d_-])eyJ[\w-]{8,}\.[\w-]*\.[\w-]*(?:\.[\w-]{8,}\.[\w-]{8,})?/g,
+    sign: /J(?<=eyJ)/,
+    pattern: /(?<![A-Za-z\d_-])eyJ[\w-]{8}[\w-]*\.[\w-]*\.[\w-]*(?:\.[\w-]{8}[\w-]*\.[\w-]{8}[\w-]*)?/g,
   },
   {
     kind: "credential",
-    sign: /k_(?:live|test)_|sk-|whsec_|A[KS]IA|gh[pousr]_|github_pat_|glpat-|xox|AIza|ya29\.|npm_|SG\./,
+    sign: /[_.-](?<=k_|sec_|gh._|pat.|npm_|sk-|xox.-|ya29\.|SG\.)|A(?:[KS]IA|Iza)/,
     pattern:
-      /(?<![\w-])(?:(?:[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-)[\w-]{10,}|(?:sk-|AIza|npm_)[\w-]{32,}|(?:ya29|SG)\.[\w.-]{32,}|A[KS]IA[A-Z\d]{16}\b)/g,
+      /(?<![\w-])(?:(?:[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-)[\w-]{10}[\w-]*|(?:sk-|AIza|npm_)[\w-]{32}[\w-]*|(?:ya29|SG)\.[\w.-]{32}[\w.-]*|A[KS]IA[A-Z\d]{16}\b)/g,
   },
   {
     kind: "credential",
-    sign: /earer /,
-    pattern: /(?<=\b[Bb]earer )(?=[A-Za-z_-]{0,19}\d|[\w-]{20})[\w~+/-][\w.~+/-]{6,}[\w~+/-]=*/g,
+    sign: / (?<=earer )/,
+    pattern: /(?<=\b[Bb]earer )(?=[A-Za-z_-]{0,19}\d|[\w-]{20})[\w~+/-][\w.~+/-]{6}[\w.~+/-]*[\w~+/-]=*/g,
   },
   {
     kind: "credential",

@@ -1,3 +1,5 @@
+import { holdsToken } from "../../../kernel/model/token.ts"
+
 /** What a field's name says about its value. */
 export interface Rule {
   /** `plain` marks amounts, ids and their like, whose digits are never taken for a card, a phone or an address. */
@@ -14,7 +16,8 @@ export interface Rule {
 export const PLAIN: Rule = { kind: "plain" }
 
 /** Long enough, and irregular enough, to be a credential rather than a word or a date. */
-export const OPAQUE_VALUE = /^(?!\d{4}-\d\d-\d\d)(?:(?=\D*\d)\S{12,}|[\w+/=-]{20,})$/
+export const OPAQUE_VALUE = /^(?!\d{4}-\d\d-\d\d)(?:(?=\D*\d)\S{12}\S*|[\w+/=-]{20}[\w+/=-]*)$/
+export const INSTANT = /^(?:\d{4}-\d\d-\d\d[T ]\d\d:|1\d{9}(?:\d{3}){0,3}(?:\.\d+)?$)/
 const CARD_DIGITS = /^(?:\d[ -]?){12,19}$/
 const FULL_NAME = /^\p{Lu}[\p{L}'’.-]{0,40}(?: \p{L}[\p{L}'’.-]{0,40}){0,3} \p{Lu}[\p{Ll}'’-]{1,40}$/u
 
@@ -50,12 +53,12 @@ const TABLE: ReadonlyArray<readonly [string, Rule]> = [
     "(?:\\w*card|cc) (?:number|num|no|nr|code|exp|expiry|expiration)(?: date| month| year)?|pan|primary account number",
     { kind: "card" },
   ],
-  ["cvv|cvc|csc|cvn|security code|exp(?:iry)? (?:month|year)|track data", { kind: "card" }],
+  ["cvv|cvc|csc|cvn|security code|exp(?:iry)? (?:month|year)", { kind: "card" }],
   ["\\w*card|cc|payment number", { kind: "card", only: CARD_DIGITS }],
   ["\\w*iban|bban|(?:account|acct|routing) (?:number|num|no)|sort code", { kind: "bank-account" }],
-  ["\\w*e mail(?: address| addr| id)?|mail(?: address)?", { kind: "email" }],
+  ["\\w*e mail(?: address| addr)?|mail(?: address)?", { kind: "email" }],
   [
-    "\\w*phone(?: number| num| no)?|(?:mobile|tel|fax)(?: number| no)?|(?:cell|contact) number|msisdn",
+    "(?:tele|cell|mobile|home|work)? phone(?: number| num| no)?|(?:mobile|tel|fax)(?: number| no)?|(?:cell|contact) number|msisdn",
     { kind: "phone" },
   ],
   ["(?:client|remote)? ip(?: ?v[46])?(?: address| addr)?|remote addr(?:ess)?|forwarded for", { kind: "ip" }],
@@ -75,7 +78,7 @@ const TABLE: ReadonlyArray<readonly [string, Rule]> = [
   ],
   ["line [123]", { kind: "address", doubtful: true }],
   ["(?:first|last|middle|given|family|maiden|full|legal|sur|fore|nick|real) name|fname|lname", { kind: "name" }],
-  [`(?:${PERSONS}|billing|shipping)(?: display)? name|screen name|login`, { kind: "name", doubtful: true }],
+  [`(?:${PERSONS}|billing|shipping)(?: display)? name|screen name|^login`, { kind: "name", doubtful: true }],
   [PARTIES, { kind: "name", only: FULL_NAME, doubtful: true }],
   [
     "(?<!(?:card|pan|cc)_)id|uuid|guid|sku|ean|gtin|upc|isbn|barcode|serial|seq|sequence|cursor|offset|nonce|etag|hash|checksum|seed|version|revision|build|user agent|traceparent",
@@ -105,7 +108,7 @@ const NEUTRAL =
 
 /** These only wrap their content, which keeps the meaning that it would have without them. */
 const WRAPPERS =
-  /(?:(?:^|_)(?:data|info|details?|items?|results?|attributes|records?|list|nodes?|edges|body|payload|content))+$/
+  /(?:(?:^|_)(?:data|info|details?|items?|results?|attributes|records?|list|nodes?|edges|body|payload|content|row|before|after))+$/
 
 const LONGEST_NAME = 80
 
@@ -117,6 +120,13 @@ export const wordsOf = (name: string): string =>
     .toLowerCase()
     .replace(/[^\p{L}\d]+/gu, "_")
     .replace(/^_|_$/g, "")
+
+export const squeezed = (words: string): string => words.replaceAll("_", "")
+
+/** Whether a rule covers a value. Mere suspicion leaves a point in time readable, for a `timestamp` rule to check. */
+export const applies = ({ only, doubtful, kind }: Rule, value: string): boolean =>
+  (only === undefined || (only.test(value) && !holdsToken(value))) &&
+  !(doubtful && kind !== "birth-date" && kind !== "phone" && INSTANT.test(value))
 
 const lookUp = (words: string): Rule | undefined => RULES.find(({ pattern }) => pattern.test(words))?.rule
 
