@@ -20,11 +20,10 @@ import { VaultLive } from "../lab/vault/vault.ts"
 
 /** With `runner` in the configuration, workers replay. Without it, none of that code loads. */
 const RunnerConfigured = Layer.unwrapEffect(
-  Effect.flatMap(Workspace, ({ settings }) =>
-    settings.runner === undefined
-      ? Effect.succeed(Layer.empty)
-      : Effect.promise(async () => (await import("./fleet.ts")).RunnerFleet),
-  ),
+  Effect.gen(function* () {
+    if ((yield* Workspace).settings.runner === undefined) return Layer.empty
+    return (yield* Effect.promise(() => import("./fleet.ts"))).RunnerFleet
+  }),
 )
 
 /** The real layer of every service, for the workspace that holds the folder `start`. */

@@ -1,0 +1,56 @@
+import { describe, expect, it } from "vitest"
+import { differences, on } from "../../support/compare.ts"
+
+const cases = (type: string, table: Array<[string, string, string[]]>) =>
+  describe(type, () =>
+    it.each(table)("%j against %j", (a, b, expected) => expect(differences(a, b, [], type)).toEqual(expected)),
+  )
+
+cases("application/soap+xml", [
+  ['<s:E xmlns:s="urn:s"><s:B a="1" b="2"/></s:E>', "<E xmlns='urn:s'>\n  <B b='2' a='1'></B><!-- c -->\n</E>", []],
+  ['<E xmlns="urn:a"/>', '<E xmlns="urn:b"/>', [".E.@xmlns"]],
+  ["<o><n>a&amp;b</n></o>", "<o><n><![CDATA[a&b]]></n></o>", []],
+  ["<o><n>5</n><n>6</n></o>", "<o><n>5</n><n>7</n></o>", [".o.n[1]"]],
+  ["<o><n> 5</n></o>", "<o><n>5</n></o>", [".o.n"]],
+  ["<o><a/><b/></o>", "<o><b/><a/></o>", [".o reordered"]],
+  ["<p>a<b/>c</p>", "<p><b/>ac</p>", [".p.#text"]],
+  ["<o>1</o>", '<!DOCTYPE o [<!ENTITY e SYSTEM "file:///none">]><o>&e;</o>', ["body unparseable"]],
+  ["<o>1</o>", "<o>".repeat(5000), ["body unparseable"]],
+])
+
+cases("application/x-www-form-urlencoded", [
+  ["a=x+y&b=1", "b=1&a=x%20y", []],
+  ["a=1&a=2", "a=1&a=3", [".a[1]"]],
+  ["a=%FF", "a=%FE", [".a"]],
+])
+
+cases("application/x-ndjson", [
+  ['{"a":1,"b":2}\n{"a":3}\n', '{"b":2,"a":1}\r\n{"a":3.0}', []],
+  ['{"a":1}\n', '{"a":1}\n{"a":\n', ["body unparseable"]],
+])
+
+cases("text/event-stream", [
+  ['data: {"a":1,"b":2}\n\n', ': ping\r\nevent: message\r\ndata:{"b":2,"a":1}\r\n\r\n', []],
+  ['data: {"a":1}\n\n', 'data: {"a":2}\n\n', ["[0].data.a"]],
+  ["data: 1\n\n", "data: 1\n", ["[0].unterminated"]],
+  ["data: 1\n\n", "data: 1\n\ndata: 2", ["[1]"]],
+])
+
+cases("text/plain", [
+  ["rate 1.10", "rate 1.01", ["body"]],
+  ["a\nb\nc", "a\nx\nb\nc", [".lines[1]"]],
+  ["a\nb", "a\r\nb", [".lines[0]"]],
+  ["a\nb", "b\na", [".lines[0]", ".lines[1]"]],
+  ['{"a":1}', '{ "a": 1 }', ["body"]],
+])
+
+it("lets a rule name a hidden input, a line, or the whole text", () => {
+  const form = (token: string, price: number) =>
+    `<form>\n<input type="hidden" name="csrf" value="${token}"><b>${price}</b>`
+  expect(differences(form("a1", 5), form("b2", 5), [on(".hidden.csrf", "id")], "text/html")).toEqual([])
+  expect(differences(form("a1", 5), form("b2", 6), [on(".hidden.csrf", "id")], "text/html")).toEqual([".lines[1]"])
+  expect(differences("x\nup 4", "x\nup 9", [on(".lines[1]", "pattern", { match: "^up \\d$" })], "text/plain")).toEqual(
+    [],
+  )
+  expect(differences("up 4", "up 9", [on("", "pattern", { match: "^up \\d$" })], "text/plain")).toEqual([])
+})
