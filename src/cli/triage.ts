@@ -10,7 +10,7 @@ import { WorkLedgerLive } from "../evidence/work-ledger/live.ts"
 import { everyItem } from "../evidence/work-ledger/pages.ts"
 import { InvalidInput, StorageFailed } from "../kernel/model/failure.ts"
 import { type Question, type Queue, QUEUES, TRIAGE_DECISIONS, type TriageDecision } from "../kernel/model/question.ts"
-import { plural, shellWord } from "../kernel/model/text.ts"
+import { plural, shellWord, visible } from "../kernel/model/text.ts"
 import { WorkLedger } from "../kernel/services/work-ledger.ts"
 import { Workspace } from "../kernel/services/workspace.ts"
 import { findAdapter } from "../kernel/settings/unit.ts"
@@ -26,7 +26,7 @@ const linesOf = ({ id, adapter, unit, queue, field, change, fixtures, seen, ...m
   const ruling = more.decision && `${more.decision.decision} by ${more.decision.author}: ${more.decision.reason}`
   return [
     `  ${id}  ${adapter}/${unit}  ${what}`,
-    `    seen in ${plural(seen, "verdict")}, last in ${more.verdictId}`,
+    `    seen in ${plural(seen, "verdict")}, last in ${visible(more.evidenceBundleUrl)}`,
     ...(ruling === null ? [] : [`    ${more.open ? "back after it was decided" : "decided"} ${ruling}`]),
   ]
 }

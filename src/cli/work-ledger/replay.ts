@@ -100,7 +100,14 @@ export default command(
       const scraped = endpoint === undefined ? Effect.succeed("") : scrape(endpoint)
       yield* scraped
 
-      const replayed = yield* replay({ fixtures, lines: linesIn(fixtures), address, tenant, maxParallel })
+      const replayed = yield* replay({
+        fixtures,
+        lines: linesIn(fixtures),
+        address,
+        tenant,
+        maxParallel,
+        maxP95Ms: maxP95,
+      })
       const timestamp = new Date(yield* Clock.currentTimeMillis).toISOString()
       const report = reportOf(replayed, { fixtures, latencyP95LimitMs: maxP95, timestamp })
       const live = yield* Effect.catchAll(scraped, ({ problem }) => Effect.as(Effect.log(problem), `# ${problem}\n`))

@@ -74,6 +74,6 @@ export interface LogRange {
 export interface LogSlice {
   /** `body` is the canonical JSON that `hash` covers. */
   readonly entries: ReadonlyArray<{ readonly hash: string; readonly body: string }>
-  /** By table, the rows that those entries were projected to: each a JSON array and a comma. */
+  /** By table, the rows that those entries were projected to: one a line, with tabs between values. */
   readonly projection: Readonly<Record<string, string>>
 }

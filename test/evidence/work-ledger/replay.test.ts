@@ -17,7 +17,7 @@ function replaying(files: string[][], { address = database(), ...more } = {}) {
   async function* lines() {
     for (const [index, lines] of files.entries()) yield { file: `file-${index + 1}`, first: 1, lines }
   }
-  return replay({ fixtures: ["file-1"], lines: lines(), address, maxParallel: 4, ...more })
+  return replay({ fixtures: ["file-1"], lines: lines(), address, maxParallel: 4, maxP95Ms: 120, ...more })
 }
 
 const replayed = (files, options?) => Effect.runPromise(replaying(files, options))
@@ -37,6 +37,12 @@ describe("a mismatch names its line", () => {
 
   it.each([
     ["an altered value", HISTORY.with(9, HISTORY[9].replace("0.1.0", "0.1.1")), 10, /does not match its hash/],
+    [
+      "a number past the doubles",
+      HISTORY.with(9, HISTORY[9].replace(":100,", ":1e999,")),
+      10,
+      /does not match its hash/,
+    ],
     ["a dropped line", HISTORY.toSpliced(9, 1), 10, /position 10, where 9 is due/],
     ["a repeated line", HISTORY.toSpliced(9, 0, HISTORY[9]), 11, /number 1 of the chain .*, where 2 is due/],
     ["a cut line", HISTORY.with(9, HISTORY[9].slice(0, 50)), 10, /not JSON/],

@@ -45,13 +45,22 @@ const parse = (text: string): Record<string, unknown> | undefined => {
   }
 }
 
+/** A value with no canonical form, such as a number past the doubles, matches no hash. */
+const respell = (entry: unknown): string => {
+  try {
+    return canonicalJson(entry)
+  } catch {
+    return ""
+  }
+}
+
 /** The line's entry if it is sound and follows the last, or what is wrong with it. */
 const check = (chains: Chains, text: string, { entry, hash: claimed }: Record<string, unknown>): Sealed | string => {
   if (entry === undefined) return "it is not an event"
   let body = bodyIn(text)
   let hash = sha256(body)
   // Another tool may have spelled the line otherwise.
-  if (hash !== claimed) hash = sha256((body = canonicalJson(JSON.parse(JSON.stringify(entry)))))
+  if (hash !== claimed) hash = sha256((body = respell(entry)))
   if (hash !== claimed) return "its event does not match its hash"
   if (!isEntry(entry)) return `its event misses the schema at ${whyNoEntry(entry)}`
   return chains.follow(entry, hash) ?? { entry, body, hash }
@@ -64,7 +73,11 @@ const notAnExport = (file: string): InvalidInput =>
   })
 
 /** Checks the files as one text, which may hold several exports. Throws Mismatch or InvalidInput. */
-export async function* piecesOf(source: AsyncIterable<Lines>, name: string, batchSize: number): AsyncGenerator<Piece> {
+export async function* piecesOf(
+  source: AsyncIterable<Lines>,
+  name: string,
+  batchSize: () => number,
+): AsyncGenerator<Piece> {
   let chains: Chains | undefined
   let entries: Array<Placed> = []
   let sealed: Array<Sealed> = []
@@ -90,7 +103,7 @@ export async function* piecesOf(source: AsyncIterable<Lines>, name: string, batc
         sealed.push(checked)
         entries.push({ file, line: place.line, position: chains.size, body: checked.body, hash: checked.hash })
       }
-      if (entries.length >= (trailer === undefined ? batchSize : 1)) {
+      if (entries.length >= (trailer === undefined ? batchSize() : 1)) {
         yield { kind: "entries", entries, sealed }
         entries = []
         sealed = []

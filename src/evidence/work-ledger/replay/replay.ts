@@ -10,8 +10,6 @@ import { type Figures, makeMeter } from "./meter.ts"
 import { type Lines, Mismatch, type Piece, piecesOf } from "./pieces.ts"
 import { Target } from "./target.ts"
 
-const BATCH_SIZE = 500
-
 export interface ReplayOptions {
   readonly fixtures: readonly [string, ...Array<string>]
   /** The lines of all the fixtures, in order. It may throw InvalidInput. */
@@ -21,6 +19,8 @@ export interface ReplayOptions {
   readonly tenant?: string
   /** How many batches may wait to be written, and how many are read back at once. Commits keep the log's order. */
   readonly maxParallel: number
+  /** Batches are sized to commit well within it. */
+  readonly maxP95Ms: number
 }
 
 export interface Replayed {
@@ -46,8 +46,8 @@ const known = (error: unknown): Mismatch | InvalidInput => {
 export const replay = (options: ReplayOptions): Effect.Effect<Replayed, Failure> =>
   Effect.gen(function* () {
     const { maxParallel } = options
-    const meter = yield* makeMeter
-    const pieces = piecesOf(options.lines, options.fixtures[0], BATCH_SIZE)
+    const meter = yield* makeMeter(options.maxP95Ms)
+    const pieces = piecesOf(options.lines, options.fixtures[0], meter.batchSize)
     // The first piece is a header, and only a later one can be a mismatch.
     const first = yield* Effect.tryPromise({ try: () => pieces.next(), catch: (error) => known(error) as InvalidInput })
     const exported = (first.value as Extract<Piece, { kind: "header" }>).tenant

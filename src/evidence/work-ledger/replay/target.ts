@@ -21,10 +21,12 @@ export class Target {
   readonly #meter: Meter
   /** How many entries it held when last asked. */
   size: number
+  #analyzedAt: number
 
   constructor(store: Store, size: number, meter: Meter) {
     this.#store = store
     this.size = size
+    this.#analyzedAt = size
     this.#meter = meter
   }
 
@@ -61,6 +63,10 @@ export class Target {
       if (outcome === "written") {
         this.#meter.wrote(entries.length, performance.now() - started)
         this.size += entries.length
+        if (this.size > 8 * this.#analyzedAt) {
+          this.#analyzedAt = this.size
+          yield* this.#store.analyze
+        }
       } else if (outcome === "moved") {
         this.size = (yield* this.#store.head).size
         return yield* this.settle(entries, batch)

@@ -1,7 +1,7 @@
 import type { SqlClient } from "@effect/sql/SqlClient"
 import type { SqlError } from "@effect/sql/SqlError"
 import type * as Effect from "effect/Effect"
-import type { ColumnType, Table } from "./tables.ts"
+import type { ColumnType, Row, Table } from "./tables.ts"
 
 export type Query<A> = Effect.Effect<A, SqlError>
 
@@ -20,6 +20,10 @@ export interface Dialect {
   readonly findMigrations: string
   /** Opens a migration, and keeps any other out until it commits. */
   readonly beforeMigration: ReadonlyArray<string>
+  /** An expression that ends its transaction if the writer falls silent, so that it cannot block the others for good. */
+  readonly lockDeadline: string
+  /** Tells the planner that the tables have grown. */
+  readonly analyze: (tables: ReadonlyArray<Table>) => ReadonlyArray<string>
   /** Makes each table refuse every change to its rows. */
   readonly appendOnly: (tables: ReadonlyArray<Table>) => ReadonlyArray<string>
   /** Makes `work_events` refuse a promotion unless `condition` holds of the row `NEW`. */
@@ -29,7 +33,9 @@ export interface Dialect {
 export interface Database {
   readonly sql: SqlClient
   readonly dialect: Dialect
-  readonly encode: (table: Table, rows: ReadonlyArray<object>) => Insertion["parameters"]
+  /** Runs statements that have no parameters, at less cost than one by one. */
+  readonly script: (statements: ReadonlyArray<string>) => Query<unknown>
+  readonly encode: (table: Table, rows: ReadonlyArray<Row>) => Insertion["parameters"]
   /** Adds rows to several tables, the last of which sees the rows of the others. */
   readonly insert: (tenant: string, insertions: ReadonlyArray<Insertion>) => Query<unknown>
   /** Sees nothing that is not committed. */

@@ -19,14 +19,18 @@ export const verdicts = ({ sql }: Database, tenant: string, query: VerdictQuery)
     "v.tenant": tenant,
     "v.adapter": adapter,
     "v.unit_id": adapter === undefined || unit === undefined ? undefined : unitIdOf({ adapter, unit }),
-    "e.retry_key": verdictId,
   })
+  if (verdictId !== undefined) {
+    conditions.push(
+      sql`v.position = (SELECT position FROM work_events WHERE tenant = ${tenant} AND retry_key = ${verdictId})`,
+    )
+  }
   if (unit !== undefined) conditions.push(sql`v.unit_id = v.adapter || ${`/${unit}`}`)
   if (after !== undefined) conditions.push(sql`v.position < ${Number.parseInt(after) || 0}`)
   return Effect.map(
     sql<{ position: number; body: string }>`
-      SELECT v.position, e.body FROM verdicts v JOIN work_events e ON e.tenant = v.tenant AND e.position = v.position
-      WHERE ${sql.and(conditions)} ORDER BY v.position DESC LIMIT ${limit + 1}`,
+      SELECT v.position, (SELECT body FROM work_events e WHERE e.tenant = v.tenant AND e.position = v.position) AS body
+      FROM verdicts v WHERE ${sql.and(conditions)} ORDER BY v.position DESC LIMIT ${limit + 1}`,
     (rows) => pageOf(rows, limit, verdictRowOf, ({ position }) => String(position)),
   )
 }
@@ -37,9 +41,9 @@ export const head = ({ sql }: Database, tenant: string): Query<LogHead> =>
     ([row]) => ({ tenant, size: row?.size ?? 0, merkleRoot: row?.merkle_root ?? new MerkleTree().root() }),
   )
 
-/** The texts of two ranges, put together, are the text of both. */
+/** Only ever hashed. The texts of two ranges, put together, are the text of both. */
 export const rowsText = (rows: ReadonlyArray<ReadonlyArray<unknown>>): string =>
-  rows.length === 0 ? "" : `${JSON.stringify(rows).slice(1, -1)},`
+  rows.map((row) => `${row.join("\t")}\n`).join("")
 
 export const read = ({ sql }: Database, tenant: string, { after, through }: LogRange): Query<LogSlice> =>
   Effect.gen(function* () {

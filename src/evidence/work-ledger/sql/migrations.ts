@@ -44,13 +44,14 @@ const versionOf = ({ sql, dialect }: Database): Query<number> =>
 
 /** Brings the schema up to date. Of several processes that race, one migrates and the others find it done. */
 export const migrate = (database: Database): Effect.Effect<void, SqlError | InvalidInput> => {
-  const { sql, dialect } = database
-  const run = (statements: ReadonlyArray<string>): Query<void> =>
-    Effect.forEach(statements, (statement) => sql.unsafe(statement), { discard: true })
+  const { script, dialect } = database
   const upgrade = Effect.gen(function* () {
-    yield* run([...dialect.beforeMigration, "CREATE TABLE IF NOT EXISTS work_migrations (version INTEGER PRIMARY KEY)"])
+    yield* script([
+      ...dialect.beforeMigration,
+      "CREATE TABLE IF NOT EXISTS work_migrations (version INTEGER PRIMARY KEY)",
+    ])
     for (let version = yield* versionOf(database); version < MIGRATIONS.length; version++) {
-      yield* run([...MIGRATIONS[version]!(dialect), `INSERT INTO work_migrations VALUES (${version + 1})`])
+      yield* script([...MIGRATIONS[version]!(dialect), `INSERT INTO work_migrations VALUES (${version + 1})`])
     }
   })
   return Effect.gen(function* () {

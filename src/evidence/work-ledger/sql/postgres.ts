@@ -32,6 +32,8 @@ const dialect: Dialect = {
   member: (expression, ...path) => `(CAST(${expression} AS json) #>> '{${path.join(",")}}')`,
   findMigrations: "SELECT 1 WHERE to_regclass('work_migrations') IS NOT NULL",
   beforeMigration: ["SELECT pg_advisory_xact_lock(hashtext('work_migrations'))"],
+  lockDeadline: "set_config('idle_in_transaction_session_timeout', '60s', true)",
+  analyze: (tables) => tables.map(({ name }) => `ANALYZE (SKIP_LOCKED) ${name} (tenant, position)`),
   appendOnly: (tables) => [
     `CREATE FUNCTION work_append_only() RETURNS trigger LANGUAGE plpgsql
       AS $$ BEGIN RAISE EXCEPTION '${APPEND_ONLY}'; END $$`,
@@ -87,6 +89,7 @@ export const openPostgres = (url: string): Effect.Effect<Database, SqlError, Sco
     return {
       sql,
       dialect,
+      script: (statements) => sql.unsafe(statements.join(";\n")),
       encode: (table, rows) => Object.entries(table.columns).map(([column, type]) => binaryArray(rows, column, type)),
       insert: (tenant, insertions) =>
         Effect.andThen(together(tenant, insertions.slice(0, -1)), together(tenant, insertions.slice(-1))),

@@ -4,7 +4,7 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
-import { APPEND_ONLY, columnsOf, type Database, type Dialect, GATE_CLOSED, onConflict } from "./database.ts"
+import { APPEND_ONLY, columnsOf, type Database, type Dialect, GATE_CLOSED, onConflict, type Query } from "./database.ts"
 import type { Table } from "./tables.ts"
 
 const BUSY_TIMEOUT_MS = 60_000
@@ -24,6 +24,8 @@ const dialect: Dialect = {
   member: (expression, ...path) => `(${expression} ->> '$.${path.join(".")}')`,
   findMigrations: "SELECT 1 FROM sqlite_schema WHERE name = 'work_migrations'",
   beforeMigration: [],
+  lockDeadline: "NULL",
+  analyze: () => [],
   appendOnly: (tables) =>
     tables.flatMap((table) => [
       refuse(`${table.name}_update`, `UPDATE ON ${table.name}`, APPEND_ONLY),
@@ -45,16 +47,23 @@ export const openSqlite = (url: string): Effect.Effect<Database, SqlError, Scope
       Effect.catchAllDefect((cause) => new SqlError({ cause })),
     )
     const sql = Context.get(context, LibsqlClient.LibsqlClient)
-    yield* sql.unsafe(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`)
+    const connection = yield* sql.reserve
+    const script = (statements: ReadonlyArray<string>): Query<void> =>
+      Effect.forEach(statements, (statement) => connection.executeRaw(statement, []), { discard: true })
+    yield* script([`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`])
     const alone = (yield* Effect.makeSemaphore(1)).withPermits(1)
     return {
       sql,
       dialect,
-      encode: (_table, rows) => [JSON.stringify(rows)],
+      script,
+      encode: (table, rows) => {
+        const columns = columnsOf(table)
+        return [JSON.stringify(rows.map((row) => columns.map((column) => row[column])))]
+      },
       insert: (tenant, insertions) =>
         Effect.forEach(insertions, ({ table, parameters }) => {
           const columns = columnsOf(table)
-          const values = columns.map((column) => `value ->> '${column}'`)
+          const values = columns.map((_, index) => `value ->> ${index}`)
           const statement = `INSERT INTO ${table.name} (tenant, ${columns.join(", ")})
             SELECT ?, ${values.join(", ")} FROM json_each(?) WHERE true ${onConflict(table)}`
           return sql.unsafe(statement, [tenant, ...parameters])
@@ -65,11 +74,11 @@ export const openSqlite = (url: string): Effect.Effect<Database, SqlError, Scope
         alone(
           Effect.uninterruptible(
             Effect.andThen(
-              sql.unsafe("BEGIN IMMEDIATE"),
+              script(["BEGIN IMMEDIATE"]),
               work.pipe(
-                Effect.tap(sql.unsafe("COMMIT")),
+                Effect.tap(script(["COMMIT"])),
                 // After some errors SQLite has rolled back by itself.
-                Effect.onError(() => Effect.ignore(sql.unsafe("ROLLBACK"))),
+                Effect.onError(() => Effect.ignore(script(["ROLLBACK"]))),
               ),
             ),
           ),

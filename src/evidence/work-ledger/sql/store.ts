@@ -11,6 +11,7 @@ import { head, read, verdicts } from "./history.ts"
 import { migrate } from "./migrations.ts"
 import { overview } from "./overview.ts"
 import { questions } from "./questions.ts"
+import { TABLES } from "./tables.ts"
 import { type Batch, lockLog, prepare } from "./writer.ts"
 
 type Answer<A> = Effect.Effect<A, WorkLedgerUnavailable>
@@ -22,6 +23,8 @@ export interface Store extends Omit<WorkLedger["Type"], "append" | "promote"> {
   readonly prepare: (entries: ReadonlyArray<Sealed>) => Batch
   /** Adds all of the entries, which were sealed elsewhere, or none: the log has `moved` from `size`, or one is `refused`. */
   readonly extend: (size: number, batch: Batch) => Answer<"written" | "moved" | "refused">
+  /** For a bulk load, which outgrows the plans that were made for small tables before the database notices. */
+  readonly analyze: Answer<unknown>
 }
 
 /** A trigger or a unique key said no, in the codes of either database. */
@@ -53,6 +56,7 @@ export const makeStore = (database: Database, tenant: string, name: string): Ans
     overview: (since) => query(overview(database, tenant, since)),
     head: query(head(database, tenant)),
     read: (range) => query(read(database, tenant, range)),
+    analyze: query(database.script(database.dialect.analyze(TABLES))),
     prepare: (entries) => prepare(database, entries),
     extend: (size, batch) =>
       lockLog(database, tenant).pipe(

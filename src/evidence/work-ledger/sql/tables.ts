@@ -120,6 +120,8 @@ export const PROJECTIONS = [
 /** In the order of writing: the gate fires on `work_events`, and has to see the verdicts of the same batch. */
 export const TABLES: ReadonlyArray<Table> = [...PROJECTIONS, EVENTS]
 
+export type Row = Readonly<Record<string, string | number | null>>
+
 interface Values {
   text: string
   "text?": string | null

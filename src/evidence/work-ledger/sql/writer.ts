@@ -30,12 +30,12 @@ export interface LogEnd {
 }
 
 /** Call it inside `writing`. */
-export const lockLog = ({ sql, insert }: Database, tenant: string): Query<LogEnd> =>
+export const lockLog = ({ sql, dialect, insert }: Database, tenant: string): Query<LogEnd> =>
   Effect.gen(function* () {
     const [head] = yield* sql<{ size: number; frontier: string }>`
       INSERT INTO work_heads VALUES (${tenant}, 0, '[]', ${new MerkleTree().root()})
       ON CONFLICT (tenant) DO UPDATE SET size = work_heads.size
-      RETURNING size, frontier`
+      RETURNING size, frontier, ${sql.literal(dialect.lockDeadline)}`
     const tree = new MerkleTree(head!.size, JSON.parse(head!.frontier))
     return {
       size: tree.size,
