@@ -3,7 +3,7 @@ import * as Options from "@effect/cli/Options"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { mkdir } from "node:fs/promises"
+import { mkdir, stat } from "node:fs/promises"
 import path from "node:path"
 import { findRoot, makeWorkspace, workspaceLayer } from "../../adapters/config/workspace.ts"
 import { linesOf, openFile, unreadable } from "../../adapters/traffic/file.ts"
@@ -14,7 +14,7 @@ import { replay } from "../../evidence/work-ledger/replay/replay.ts"
 import { type ReplayReport, reportOf, writeReport } from "../../evidence/work-ledger/replay/report.ts"
 import { scrape } from "../../evidence/work-ledger/replay/scrape.ts"
 import { InvalidInput } from "../../kernel/model/failure.ts"
-import { storage } from "../../kernel/model/storage.ts"
+import { orAbsent, storage } from "../../kernel/model/storage.ts"
 import { plural } from "../../kernel/model/text.ts"
 import { Workspace } from "../../kernel/services/workspace.ts"
 import { command, flag, optionalFlag, type Outcome, word } from "../frame/command.ts"
@@ -94,6 +94,8 @@ export default command(
       yield* insist(tenant !== "", "--tenant is empty.")
       const taken = [...fixtures, address.url].map((name) => path.resolve(name))
       yield* insist(!taken.includes(path.resolve(file)), "--report names a fixture or the database.")
+      const standing = yield* storage(`write ${file}`, () => stat(file).catch(orAbsent))
+      yield* insist(!standing?.isDirectory(), "--report names a folder, not a file.")
       // Whatever can go wrong at the end is tried before a long run.
       const key = yield* Effect.provide(signingKey, workspaceOrFolder)
       yield* storage(`write ${file}`, () => mkdir(path.dirname(file), { recursive: true }))

@@ -1,6 +1,7 @@
 import * as Options from "@effect/cli/Options"
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
+import { isIPv6 } from "node:net"
 import { workspaceLayer } from "../../adapters/config/workspace.ts"
 import { trustedKeys } from "../../evidence/signing/keyring.ts"
 import { configuredAddress, tenantOf } from "../../evidence/work-ledger/address.ts"
@@ -9,15 +10,9 @@ import { openStore } from "../../evidence/work-ledger/sql/open.ts"
 import { InvalidInput } from "../../kernel/model/failure.ts"
 import { plural } from "../../kernel/model/text.ts"
 import { Workspace } from "../../kernel/services/workspace.ts"
+import { parseAddress } from "../frame/address.ts"
 import { command, flag } from "../frame/command.ts"
 import { claimSignals } from "../frame/signals.ts"
-
-const parseListen = (text: string): Effect.Effect<{ host: string; port: number }, InvalidInput> => {
-  const [, host, port] = /^\[?(.+?)\]?:(\d+)$/.exec(text) ?? []
-  return host !== undefined && Number(port) < 65536
-    ? Effect.succeed({ host, port: Number(port) })
-    : new InvalidInput({ problem: `--listen ${text} is not HOST:PORT.`, next: "Write it as 127.0.0.1:7420." })
-}
 
 export default command(
   "serve",
@@ -28,7 +23,7 @@ export default command(
   { listen: flag("listen", "HOST:PORT. 127.0.0.1:7420 when left out.").pipe(Options.withDefault("127.0.0.1:7420")) },
   (options) =>
     Effect.gen(function* () {
-      const listen = yield* parseListen(options.listen)
+      const listen = yield* parseAddress(options.listen)
       const { settings } = yield* Workspace
       const address = yield* configuredAddress
       if (address.kind === "http") {
@@ -51,7 +46,7 @@ export default command(
       }
 
       const stopped = claimSignals()
-      const url = `http://${options.listen.replace(/\d+$/, String(port))}`
+      const url = `http://${isIPv6(listen.host) ? `[${listen.host}]` : listen.host}:${port}`
       yield* Effect.log(`The token is ${file === undefined ? "`workLedger.token`" : `in ${file}`}.`)
       yield* Effect.log(`Serving at ${url} for the tenant ${tenant}, trusting ${plural(trusted.length, "key")}.`)
       yield* Effect.promise(() => stopped)

@@ -47,4 +47,4 @@ export const configuredAddress: Effect.Effect<Address, Failure, Workspace> = Eff
     : yield* parseAddress(yield* reveal(url), root)
 })
 
-export const tenantOf = (settings: Settings): string => settings.workLedger?.tenant ?? DEFAULT_TENANT
+export const tenantOf = (settings: Settings): string => settings.workLedger?.tenant || DEFAULT_TENANT

@@ -6,6 +6,8 @@ export interface UnitOverview {
   readonly newest: VerdictRow
   /** A question that the newest verdict opened or repeated is open. */
   readonly openQuestion: boolean
+  /** What bars a promotion on the newest verdict's own inputs, whatever that verdict says. */
+  readonly barred: "DIVERGED" | "FIXTURE_ERASED" | "BUNDLE_ERASED" | null
 }
 
 /** `verdicts`, `selfChecksPassed`, `unverifiable` and `durationMs` cover the window. */

@@ -34,7 +34,14 @@ export const OverviewSchema: Schema.Schema<WorkOverview> = Struct({
   adapters: List(
     Struct({
       adapter: Text,
-      units: List(Struct({ unit: Text, newest: VerdictRowSchema, openQuestion: Flag })),
+      units: List(
+        Struct({
+          unit: Text,
+          newest: VerdictRowSchema,
+          openQuestion: Flag,
+          barred: NullOr(Literal("DIVERGED", "FIXTURE_ERASED", "BUNDLE_ERASED")),
+        }),
+      ),
       verdicts: Struct({ PARITY: Count, DIVERGED: Count, UNVERIFIABLE: Count }),
       selfChecksPassed: Count,
       unverifiable: Schema.Record({ key: Text, value: Count }),

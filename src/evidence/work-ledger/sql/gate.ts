@@ -4,8 +4,15 @@ const ON_SAME_INPUTS = `s.tenant = p.tenant AND s.unit_id = p.unit_id AND s.cand
   AND s.fixture_set_hash = p.fixture_set_hash AND s.rule_set_hash = p.rule_set_hash AND s.config_hash = p.config_hash
   AND s.candidate_changed = 0`
 
-const removed = (subject: string): string =>
-  `EXISTS (SELECT 1 FROM removals r WHERE r.tenant = p.tenant AND r.subject = ${subject} AND r.position + 0 < p.position)`
+const removed = (subject: string, when = "r.position + 0 < p.position"): string =>
+  `EXISTS (SELECT 1 FROM removals r WHERE r.tenant = p.tenant AND r.subject = ${subject} AND ${when})`
+
+/** What bars a promotion on the inputs of the verdict `p`, whatever it says itself; or null. */
+export const BARRED = `CASE
+  WHEN EXISTS (SELECT 1 FROM verdicts s WHERE ${ON_SAME_INPUTS} AND s.diverged = 1) THEN 'DIVERGED'
+  WHEN ${removed("p.fixture_set_hash", "true")} THEN 'FIXTURE_ERASED'
+  WHEN ${removed("p.verdict_id", "true")} THEN 'BUNDLE_ERASED'
+END`
 
 /** The columns of a promotion, from the JSON text of its entry. */
 export const promotionColumns = ({ member }: Dialect, body: string): string => `

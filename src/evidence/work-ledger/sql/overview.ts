@@ -2,8 +2,9 @@ import * as Effect from "effect/Effect"
 import { byCodeUnit } from "../../../kernel/model/text.ts"
 import type { VerdictKind } from "../../../kernel/model/verdict.ts"
 import type { VerdictRow } from "../../../kernel/model/work-event.ts"
-import type { AdapterOverview, WorkOverview } from "../../../kernel/model/work-overview.ts"
+import type { AdapterOverview, UnitOverview, WorkOverview } from "../../../kernel/model/work-overview.ts"
 import type { Database, Query } from "./database.ts"
+import { BARRED } from "./gate.ts"
 import { verdictRowOf } from "./history.ts"
 import { IS_OPEN, QUESTIONS } from "./questions.ts"
 
@@ -11,6 +12,7 @@ interface Newest {
   readonly adapter: string
   readonly body: string
   readonly open: number
+  readonly barred: UnitOverview["barred"]
 }
 
 interface Tally {
@@ -43,6 +45,7 @@ const newestOfUnits = ({ sql }: Database, tenant: string, condition: string): Qu
     )
     SELECT
       (SELECT adapter FROM verdicts WHERE tenant = ${tenant} AND position = newest.position) AS adapter,
+      (SELECT ${sql.literal(BARRED)} FROM verdicts p WHERE p.tenant = ${tenant} AND p.position = newest.position) AS barred,
       (SELECT body FROM work_events WHERE tenant = ${tenant} AND position = newest.position) AS body,
       (SELECT COUNT(*) FROM sightings o WHERE o.tenant = ${tenant} AND o.position = newest.position AND EXISTS (
         SELECT 1 FROM ${sql.literal(QUESTIONS)}
@@ -109,7 +112,7 @@ export const overview = (database: Database, tenant: string, since: string): Que
       const own = <A extends { adapter: string }>(rows: ReadonlyArray<A>): Array<A> =>
         rows.filter((row) => row.adapter === adapter)
       const units = own(newest)
-        .map((row) => ({ newest: verdictRowOf(row), openQuestion: row.open > 0 }))
+        .map((row) => ({ newest: verdictRowOf(row), openQuestion: row.open > 0, barred: row.barred }))
         .map((each) => ({ unit: each.newest.unit, ...each }))
         .sort((a, b) => byCodeUnit(a.unit, b.unit))
       return {

@@ -53,6 +53,9 @@ export function gateContract(fresh: Fresh) {
       const outcome = yield* work.promote(promotionRequest())
       expect(outcome).toMatchObject(reason === null ? { type: "promotion" } : { type: "refusal", reason })
       expect((yield* entriesOf(work)).at(-1).event).toEqual(outcome)
+      if (reason === null || !/DIVERGED|ERASED/.test(reason)) return
+      const { adapters } = yield* work.overview("2999-01-01T00:00:00.000Z")
+      expect(adapters[0].units[0].barred).toBe(reason)
     })
   }
 

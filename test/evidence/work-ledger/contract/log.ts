@@ -103,7 +103,7 @@ export function logContract(fresh: Fresh) {
       adapters: [
         {
           adapter: "bank",
-          units: [{ unit: "items", newest: rowOf(old), openQuestion: false }],
+          units: [{ unit: "items", newest: rowOf(old), openQuestion: false, barred: null }],
           verdicts: { PARITY: 0, DIVERGED: 0, UNVERIFIABLE: 0 },
           selfChecksPassed: 0,
           unverifiable: {},
@@ -114,8 +114,8 @@ export function logContract(fresh: Fresh) {
         {
           adapter: "shop",
           units: [
-            { unit: "cart", newest: rowOf(cart), openQuestion: false },
-            { unit: "items", newest: rowOf(items), openQuestion: true },
+            { unit: "cart", newest: rowOf(cart), openQuestion: false, barred: null },
+            { unit: "items", newest: rowOf(items), openQuestion: true, barred: "DIVERGED" },
           ],
           verdicts: { PARITY: 3, DIVERGED: 1, UNVERIFIABLE: 1 },
           selfChecksPassed: 4,
