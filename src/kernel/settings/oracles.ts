@@ -44,6 +44,8 @@ export const Source = Schema.Struct({
   name: Text,
   /** From the oracle's name for a field to the source's. */
   columns: Schema.optional(Schema.Record({ key: Schema.String, value: Schema.String })),
+  /** Keeps only the rows that hold one of these values in each of these columns, such as `{ Type: ["Settled"] }`. */
+  only: Schema.optional(Schema.Record({ key: Schema.String, value: Schema.NonEmptyArray(Schema.String) })),
   /** Amounts count cents, or whatever the currency's smallest unit is. */
   minorUnits: Schema.optional(Schema.Boolean),
   maxRows: Schema.optionalWith(Positive, { default: () => 1_000_000 }),

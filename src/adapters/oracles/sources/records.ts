@@ -34,6 +34,19 @@ export const columnsOf = (source: Source, fields: Fields): Array<Column> => {
   }))
 }
 
+/** The columns that `only` names. They are read after the oracle's own. */
+export const filtersOf = (source: Source): Array<Column> =>
+  Object.keys(source.only ?? {}).map((name) => ({ field: name, name, required: true }))
+
+export const filtered = (records: Records, source: Source): Records => {
+  const wanted = Object.values(source.only ?? {}).map((values) => new Set(values.map(foldName)))
+  if (wanted.length === 0) return records
+  const kept = [...records.cells.keys()].filter((index) =>
+    wanted.every((values, at) => values.has(foldName(records.cells[index]!.at(at - wanted.length)!))),
+  )
+  return { cells: kept.map((index) => records.cells[index]!), placeOf: (index) => records.placeOf(kept[index]!) }
+}
+
 /** `orderId`, `order_id` and `Order ID` are one name. */
 export const foldName = (name: string): string =>
   name

@@ -9,7 +9,16 @@ import { Workspace } from "../../../kernel/services/workspace.ts"
 import type { Source } from "../../../kernel/settings/oracles.ts"
 import { readCsv } from "./csv.ts"
 import { readPages } from "./pages.ts"
-import { cellsOf, type Column, columnsOf, type Records, tooManyRows, unreadable } from "./records.ts"
+import {
+  cellsOf,
+  type Column,
+  columnsOf,
+  filtered,
+  filtersOf,
+  type Records,
+  tooManyRows,
+  unreadable,
+} from "./records.ts"
 import { decodeRows } from "./rows.ts"
 
 export const nameOf = (source: Source): string =>
@@ -41,7 +50,8 @@ export const readSource = (
     ): Effect.Effect<Array<Row>, OracleUnavailable> =>
       Effect.tryPromise(async (signal) => {
         const columns = columnsOf(source, fields)
-        return decodeRows(await read(columns, signal), source, fields, columns)
+        const records = await read([...columns, ...filtersOf(source)], signal)
+        return decodeRows(filtered(records, source), source, fields, columns)
       }).pipe(Effect.catchAll(({ error }) => (error instanceof OracleUnavailable ? error : Effect.die(error))))
 
     if (source.csv !== undefined) {
