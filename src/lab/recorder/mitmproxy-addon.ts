@@ -1,7 +1,7 @@
 /** What the addon tells the harness, one JSON line each. Bytes are base64, and header text is Latin-1. */
 export type Message =
   | { readonly type: "listening"; readonly port: number }
-  | { readonly type: "request"; readonly id: string; readonly method: string }
+  | { readonly type: "request"; readonly id: string; readonly method: string; readonly headers: Wire["headers"] }
   | { readonly type: "failed"; readonly id: string; readonly why: string }
   | {
       readonly type: "answered"
@@ -19,16 +19,19 @@ interface Wire {
 
 /**
  * The addon that mitmdump loads. It speaks to the harness on descriptor 3: the first line that it reads holds its
- * settings, and each later one the id of a request that may go on. Flows leave it by no other way.
+ * settings, and each later one a request that may go on, with the headers to send. Flows leave it by no other way.
  */
 export const ADDON = String.raw`
 import asyncio, base64, json, socket
 from mitmproxy import ctx, http
 
 
+def lines(message):
+    return [text.decode("latin-1") for field in message.headers.fields for text in field]
+
+
 def wire(message, body):
-    headers = [text.decode("latin-1") for field in message.headers.fields for text in field]
-    return {"headers": headers, "body": base64.b64encode(body).decode()}
+    return {"headers": lines(message), "body": base64.b64encode(body).decode()}
 
 
 class Harness:
@@ -38,13 +41,14 @@ class Harness:
         self.waiting = {}
 
     async def running(self):
-        reader, self.writer = await asyncio.open_connection(sock=self.pipe)
+        reader, self.writer = await asyncio.open_connection(sock=self.pipe, limit=self.settings["limit"])
         self.listener = asyncio.create_task(self.listen(reader))
         await self.tell(type="listening", port=ctx.master.addons.get("proxyserver").listen_addrs()[0][1])
 
     async def listen(self, reader):
         async for line in reader:
-            self.waiting.pop(line.decode().strip()).set()
+            go = json.loads(line)
+            self.waiting.pop(go["id"]).set_result(go["headers"])
         ctx.master.shutdown()
 
     async def tell(self, **message):
@@ -85,9 +89,9 @@ class Harness:
                 request.host_header = self.settings["authority"]
         sent = dict(wire(request, request.raw_content), method=request.method, path=path)
         flow.metadata["harness"] = {"origin": origin, "request": sent, "body": bytearray()}
-        turn = self.waiting[flow.id] = asyncio.Event()
-        await self.tell(type="request", id=flow.id, method=request.method)
-        await turn.wait()
+        turn = self.waiting[flow.id] = asyncio.Future()
+        await self.tell(type="request", id=flow.id, method=request.method, headers=lines(request))
+        request.headers = http.Headers((name.encode("latin-1"), value.encode("latin-1")) for name, value in await turn)
 
     def responseheaders(self, flow):
         if "harness" in flow.metadata:

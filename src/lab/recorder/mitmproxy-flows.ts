@@ -30,14 +30,14 @@ export const followFlows = (pipe: Duplex, handle: Listen["handle"]): Flows => {
   let draining = false
   const stopped = { skipped: "mitmproxy stopped before the answer was complete." }
 
-  const arrived = (id: string, method: string): void => {
+  const arrived = ({ id, method, headers }: Extract<Message, { type: "request" }>): void => {
     const end = new Promise<Captured>((resolve) => underWay.set(id, resolve)).finally(() => {
       underWay.delete(id)
       ends.delete(end)
     })
     ends.add(end)
-    handle(method, () => {
-      pipe.write(`${id}\n`)
+    handle(method, (amend = (same) => same) => {
+      pipe.write(`${JSON.stringify({ id, headers: amend(pairHeaders(headers)) })}\n`)
       return end
     })
   }
@@ -54,7 +54,7 @@ export const followFlows = (pipe: Duplex, handle: Listen["handle"]): Flows => {
       if (message.type === "listening") port = message.port
       else if (message.type === "answered") underWay.get(message.id)?.(capturedOf(message))
       else if (message.type === "failed") underWay.get(message.id)?.({ skipped: message.why })
-      else if (!draining) arrived(message.id, message.method)
+      else if (!draining) arrived(message)
     })
   return {
     port: () => port,

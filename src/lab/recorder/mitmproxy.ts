@@ -90,6 +90,13 @@ const listen = (options: Listen, folder: string): Effect.Effect<string, Failure,
         }),
     )
     yield* Effect.addFinalizer(() => Effect.promise(() => atMost(GRACE_MS, flows.drain())))
+    yield* Effect.promise(() => child.ended).pipe(
+      Effect.flatMap(({ how }) =>
+        Effect.log(`mitmdump ${how}, so nothing more is recorded. Press Ctrl-C to keep the rest.`),
+      ),
+      Effect.interruptible,
+      Effect.forkScoped,
+    )
     if (forward) yield* Effect.log(`HTTPS clients have to trust ${path.join(folder, "mitmproxy-ca-cert.pem")}`)
     return `http://${isIPv6(host) ? `[${host}]` : host}:${flows.port()}`
   })

@@ -33,7 +33,7 @@ async function capture(
       host: "127.0.0.1",
       port,
       target,
-      handle: (_, forward) => captured.push(forward()),
+      handle: (_, forward) => captured.push(forward((headers) => [...headers, ["x-step", "1"]])),
     })
     yield* Effect.promise(() => drive(proxy, root))
   }).pipe(
@@ -114,7 +114,7 @@ describe("as a forward proxy", () => {
       const urls = [`${legacy.url}/v1/a`, `${legacy.url}/v10`, `${legacy.url}/admin`, `${other.url}/v1/a`]
       expect(await Promise.all(urls.map(statusOf))).toEqual([200, 403, 403, 403])
     })
-    expect(captured).toMatchObject([{ request: { path: "/a" }, origin: legacy.url }])
-    expect([legacy.seen.map((seen) => seen.path), other.seen]).toEqual([["/v1/a"], []])
+    expect(captured).toMatchObject([{ request: { path: "/a", headers: [] }, origin: legacy.url }])
+    expect([legacy.seen, other.seen]).toMatchObject([[{ path: "/v1/a", headers: { "x-step": "1" } }], []])
   })
 })
