@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process"
 import { once } from "node:events"
 import fs from "node:fs"
 import https from "node:https"
@@ -7,6 +6,7 @@ import path from "node:path"
 import tls from "node:tls"
 import { afterAll, describe, expect, it, onTestFinished } from "vitest"
 import { startActiveMq } from "../../support/activemq.ts"
+import { selfSigned } from "../../support/certificate.ts"
 import { serverFolder } from "../../support/daemon.ts"
 import { startMysql } from "../../support/mysql.ts"
 import { startPostgres } from "../../support/postgres.ts"
@@ -15,12 +15,7 @@ import { QUICK, unavailable, watching } from "./watching.ts"
 
 const folder = serverFolder("tls")
 afterAll(() => fs.rmSync(folder, { recursive: true }))
-const [ca, keyFile] = [path.join(folder, "cert.pem"), path.join(folder, "key.pem")]
-const subject = ["-subj", "/CN=test", "-addext", "subjectAltName=DNS:localhost"]
-execFileSync("openssl", ["req", "-x509", "-newkey", "rsa:2048", "-nodes", ...subject, "-out", ca, "-keyout", keyFile], {
-  stdio: "ignore",
-})
-const identity = { cert: fs.readFileSync(ca), key: fs.readFileSync(keyFile) }
+const { file: ca, keyFile, ...identity } = selfSigned(folder)
 
 async function listening(server: net.Server) {
   await once(server.listen(0, "127.0.0.1"), "listening")

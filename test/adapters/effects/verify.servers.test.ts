@@ -90,19 +90,19 @@ it(
       },
       candidate: {
         ...candidate,
-        sources: ["*.http"],
+        sources: ["*.ts"],
         effects: { bus, db: { kind: "postgres", url: postgres.url, rename }, pay: stub },
       },
       units: { checkout: { mutations: true } },
     }
     const project = new Project()
     project.configure({ adapters: { shop } })
-    project.write(
-      "traffic.http",
-      [1, 2].map((id) => `POST /orders\nContent-Type: application/json\n\n{"id":${id}}\n`).join("\n###\n"),
-    )
     await project.must("mask", "approve", "shop", "checkout", "--by", "test", "--reason", "made-up data")
-    await project.must("record", "shop", "checkout", "--from", "traffic.http")
+    const recording = project.start(["record", "shop", "checkout", "--listen", "127.0.0.1:0"])
+    const [, proxy] = await recording.says(/Recording at (http:\S+)/)
+    for (const id of [1, 2]) await call(proxy!, { method: "POST", path: "/orders", ...json({ id }) })
+    recording.child.kill("SIGINT")
+    expect(await recording.done).toMatchObject({ code: 0 })
 
     const changed = "events['order.changed']"
     const outcomes = {

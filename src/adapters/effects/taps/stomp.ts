@@ -35,10 +35,10 @@ export const stompTap = (server: Server, { topics, keyHeader }: TapSettingsOf<"s
       // Dispatched in the sender's own thread, a message that the broker has accepted is ahead of any later receipt.
       await request("SUBSCRIBE", { id: String(id), destination, ack: "auto", "activemq.dispatchAsync": "false" })
     }
-    let begun = false
+    let flushes = 0
     return {
       // An empty transaction needs no permission and leaves nothing behind. Its two frames take turns.
-      flush: () => request((begun = !begun) ? "BEGIN" : "ABORT", { transaction: "flush" }),
+      flush: () => request(flushes++ % 2 === 0 ? "BEGIN" : "ABORT", { transaction: "flush" }),
       publish: ({ destination, key, headers = [], body }) =>
         request(
           "SEND",
