@@ -13,6 +13,17 @@ export { reviewNoise, type Review } from "./kernel/stages/review.ts"
 export { selfcheck, type SelfChecked } from "./kernel/stages/selfcheck.ts"
 export { type Verified, verify, type VerifyOptions } from "./kernel/stages/verify.ts"
 
+// Evidence and retention
+export { type Audit, auditBundle } from "./evidence/bundle/audit.ts"
+export { statusLine } from "./evidence/render/status-line.ts"
+export { archiveAdapter } from "./evidence/retention/archive.ts"
+export { eraseSubject } from "./evidence/retention/erase.ts"
+export { expireSets } from "./evidence/retention/expire.ts"
+export { listSets } from "./evidence/retention/list.ts"
+export { purgeSet } from "./evidence/retention/purge.ts"
+export { scanStore } from "./evidence/retention/scan.ts"
+export { readPublicKey } from "./evidence/signing/keyring.ts"
+
 // Decision parity
 export { DuplicateEventId, InvalidParityInput, SideFailed } from "./adapters/decisions/errors.ts"
 export type { DecisionEvent, ParityInput } from "./adapters/decisions/parity-input.ts"

@@ -24,8 +24,8 @@ const options = {
 
 const clipped = (json: string = ABSENT): string => (json.length > 48 ? `${json.slice(0, 47)}…` : json)
 
-const noiseLine = ({ field, rate, example }: NoisyField): string =>
-  `  ${field} differs in ${Number((rate * 100).toPrecision(3))}% of fixtures: ${clipped(example.legacy)} → ${clipped(example.candidate)}`
+const noiseLine = ({ field, route, rate, example }: NoisyField): string =>
+  `  ${field}${route === undefined ? "" : ` of ${route}`} differs in ${Number((rate * 100).toPrecision(3))}% of fixtures: ${clipped(example.legacy)} → ${clipped(example.candidate)}`
 
 const unitLines = (adapter: string, { unit, fixtures, obstacle, noise, remaining, added }: Review): Array<string> => [
   ...added.map((rule) => `Added ${rule.id}: ${rule.field} ${ruleFlags(rule)}`),

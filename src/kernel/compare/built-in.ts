@@ -52,7 +52,7 @@ export const BUILT_IN_NORMALIZATIONS: ReadonlyArray<string> = [
   "JSON is compared by exact value: key order, white space, escapes and the spelling of a number do not count.",
   "In XML, prefixes, attribute order, comments and white space between elements do not count.",
   "In forms and multipart bodies, the order of differently named fields does not count. In event streams, comments do not.",
-  "Each side's own origin counts as the same text.",
+  "Each side's own origin counts as the same text, shown as own-origin.invalid. A Location may leave it out.",
   "The order and letter case of header names do not count, and repeats of one header are joined.",
   "Side effects keep their order within one message key or one row, but not across them.",
   `On outbound calls, these headers are not compared either: ${UNCOMPARED_CALL_HEADERS.join(", ")}.`,

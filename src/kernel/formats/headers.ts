@@ -1,4 +1,4 @@
-import type { Header } from "../model/exchange.ts"
+import { type Header, OWN_HOST } from "../model/exchange.ts"
 import { type Member, objectOf, Value } from "../value/value.ts"
 import { splitPair } from "./form.ts"
 
@@ -17,6 +17,18 @@ const vary = (value: string): string =>
     .filter((name) => name !== "accept-encoding")
     .join(", ")
 
+const OWN_ROOT = `http://${OWN_HOST}/`
+
+/** Every client resolves a path against the origin that it asked. */
+const location = (value: string): string =>
+  value.startsWith(OWN_ROOT) && value[OWN_ROOT.length] !== "/" ? value.slice(OWN_ROOT.length - 1) : value
+
+const SPELLINGS = new Map([
+  ["content-type", contentType],
+  ["vary", vary],
+  ["location", location],
+])
+
 /** HTTP headers by lower-case name. Repeats are joined, which HTTP defines as meaning the same. */
 export const headersValue = (headers: ReadonlyArray<Header>, isCompared: (name: string) => boolean): Value => {
   const keys: Array<string> = []
@@ -24,7 +36,7 @@ export const headersValue = (headers: ReadonlyArray<Header>, isCompared: (name: 
   for (const header of headers) {
     const name = header[0].toLowerCase()
     if (name === "set-cookie" || !isCompared(name)) continue
-    const value = name === "content-type" ? contentType(header[1]) : name === "vary" ? vary(header[1]) : header[1]
+    const value = SPELLINGS.get(name)?.(header[1]) ?? header[1]
     if (name === "vary" && value === "") continue
     const at = keys.indexOf(name)
     if (at >= 0) values[at] += `, ${value}`

@@ -76,7 +76,14 @@ export class Noise {
         const noisy = (count: number, when?: string): NoisyField => {
           const proposal = kind && { field, ...kind, ...(when === undefined ? {} : { when }) }
           const isSound = proposal !== undefined && ruleProblem(proposal) === undefined
-          return { field, fixtures: count, rate: count / compared, example, ...(isSound ? { proposal } : {}) }
+          return {
+            field,
+            route: when,
+            fixtures: count,
+            rate: count / compared,
+            example,
+            ...(isSound ? { proposal } : {}),
+          }
         }
         // Other kinds of noise can be absent from a route by chance.
         const isAlwaysSeen = kind?.kind === "timestamp" || kind?.kind === "id"

@@ -3,14 +3,14 @@ import { escapeRegExp } from "../rules/scope.ts"
 
 const NAMES = "Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
 
-/** Runs of text, most specific first. A clock's run is never kept literal: what is constant today moves tomorrow. */
+/** Runs of text, most specific first. A time that is constant today moves tomorrow, and a token must not outlive its erasure in a rule. */
 const RUNS = [
-  { source: String.raw`\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?`, isClock: true },
-  { source: String.raw`(?:${NAMES}),? \d\d? (?:${NAMES}) \d{4} \d\d:\d\d:\d\d`, isClock: true },
-  { source: String.raw`\d\d:\d\d:\d\d(?:\.\d+)?`, isClock: true },
-  { source: "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}", isClock: false },
-  { source: `(?:${TOKEN_PATTERN})`, isClock: false },
-  { source: String.raw`\d+\.\d+(?:e-?\d+)?|[A-Za-z0-9]+`, isClock: false },
+  { source: String.raw`\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?`, isNeverLiteral: true },
+  { source: String.raw`(?:${NAMES}),? \d\d? (?:${NAMES}) \d{4} \d\d:\d\d:\d\d`, isNeverLiteral: true },
+  { source: String.raw`\d\d:\d\d:\d\d(?:\.\d+)?`, isNeverLiteral: true },
+  { source: "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}", isNeverLiteral: false },
+  { source: `(?:${TOKEN_PATTERN})`, isNeverLiteral: true },
+  { source: String.raw`\d+\.\d+(?:e-?\d+)?|[A-Za-z0-9]+`, isNeverLiteral: false },
 ]
 const RUN = new RegExp(`${RUNS.map(({ source }) => `(${source})`).join("|")}|[^]`, "g")
 const WORD = RUNS.length - 1
@@ -49,7 +49,7 @@ const cover = (texts: ReadonlyArray<string>): string | undefined => {
 const coverRun = (runs: ReadonlyArray<Run>): string | undefined => {
   const [{ kind, text }] = runs as [Run]
   const isOneKind = runs.every((run) => run.kind === kind)
-  if (isOneKind && RUNS[kind]?.isClock) return RUNS[kind].source
+  if (isOneKind && RUNS[kind]?.isNeverLiteral) return RUNS[kind].source
   if (runs.every((run) => run.text === text)) return literal(text)
   return isOneKind && kind >= 0 && kind !== WORD ? RUNS[kind]!.source : cover(runs.map((run) => run.text))
 }

@@ -62,6 +62,9 @@ export interface Observation {
   readonly effects?: ReadonlyArray<SideEffect>
 }
 
+/** Stands for a side's own host and port in all that is stored, so that no fixture depends on where it was recorded. */
+export const OWN_HOST = "own-origin.invalid"
+
 export const NO_BODY: Body = { kind: "text", text: "" }
 
 const READS: ReadonlySet<string> = new Set(["GET", "HEAD", "OPTIONS", "TRACE", "DECIDE"])

@@ -47,6 +47,8 @@ export interface DivergenceGroup {
 /** A field on which legacy disagrees with itself, or that differs only in order or spelling. */
 export interface NoisyField {
   readonly field: string
+  /** Where it was seen, if that is only part of where the field stands. */
+  readonly route?: string
   readonly fixtures: number
   /** Of all the fixtures compared. */
   readonly rate: number

@@ -12,8 +12,10 @@ const escapeUnits = (text: string): string =>
 export const visible = (text: string): string => text.replace(INVISIBLE, (found) => NAMED[found] ?? escapeUnits(found))
 
 /** One word of a POSIX shell command. */
-export const shellWord = (text: string): string =>
-  /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`
+export const shellWord = (text: string): string => {
+  if (/^[\w@%+=:,./-]+$/.test(text)) return text
+  return text.includes("'") && !/["$`\\!]/.test(text) ? `"${text}"` : `'${text.replaceAll("'", `'\\''`)}'`
+}
 
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`
 

@@ -1,10 +1,7 @@
-import type { Header } from "../model/exchange.ts"
+import { type Header, OWN_HOST } from "../model/exchange.ts"
 import type { RawRequest } from "../model/raw.ts"
 import { escapeRegExp } from "../rules/scope.ts"
 import type { Rewrite } from "../services/masker.ts"
-
-/** Stands for a side's own host and port in all that is stored, so that no fixture depends on where it was recorded. */
-export const OWN_HOST = "own-origin.invalid"
 
 const LOOPBACK = ["127.0.0.1", "localhost", "[::1]", "0.0.0.0"]
 

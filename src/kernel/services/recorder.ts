@@ -1,6 +1,7 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
+import type { Header } from "../model/exchange.ts"
 import type { Failure } from "../model/failure.ts"
 import type { RawRequest, RawResponse } from "../model/raw.ts"
 import type { LabBootFailed } from "../model/unverifiable.ts"
@@ -11,6 +12,9 @@ export type Captured =
   | { readonly request: RawRequest; readonly response: RawResponse; readonly origin: string }
   | { readonly skipped: string }
 
+/** Passes a request on. `amend` changes the headers that legacy gets, and not those that are recorded. */
+export type Forward = (amend?: (headers: ReadonlyArray<Header>) => ReadonlyArray<Header>) => Promise<Captured>
+
 export interface Listen {
   readonly host: string
   readonly port: number
@@ -19,7 +23,7 @@ export interface Listen {
    * Called once for each request. The recorder passes the request on only when `forward` is called, which lets the
    * stage order writes, watch their effects and hold clients back while the disk catches up.
    */
-  readonly handle: (method: string, forward: () => Promise<Captured>) => void
+  readonly handle: (method: string, forward: Forward) => void
 }
 
 export class Recorder extends Context.Tag("parity-harness/Recorder")<

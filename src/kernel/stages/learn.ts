@@ -32,6 +32,7 @@ const isSteady = (field: NoisyField, again: ReadonlyArray<NoisyField>): boolean 
   again.some(
     (other) =>
       other.field === field.field &&
+      other.route === field.route &&
       other.fixtures === field.fixtures &&
       other.example.candidate === field.example.candidate,
   )

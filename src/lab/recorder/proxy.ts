@@ -9,7 +9,7 @@ import { type Header, isHopByHop, pairHeaders } from "../../kernel/model/exchang
 import { InvalidInput, messageOf } from "../../kernel/model/failure.ts"
 import { inMebibytes, LIMITS } from "../../kernel/model/limits.ts"
 import { NO_BYTES } from "../../kernel/model/raw.ts"
-import { type Captured, Recorder } from "../../kernel/services/recorder.ts"
+import { type Captured, type Forward, Recorder } from "../../kernel/services/recorder.ts"
 import { connect, type Exchange } from "../replay/connection.ts"
 import { GRACE_MS, isRecorded, keepsHost } from "./proxying.ts"
 
@@ -21,6 +21,7 @@ const forward = async (
   outgoing: ServerResponse,
   exchange: Exchange,
   keepHost: boolean,
+  amend: Parameters<Forward>[0],
 ): Promise<Captured> => {
   const method = incoming.method!
   // A client that takes this for a forward proxy names a host. It gets legacy all the same.
@@ -38,7 +39,12 @@ const forward = async (
   const hasBody = length !== "0" || encoding !== undefined
   const sent = keepHost ? headers : headers.filter(([name]) => name.toLowerCase() !== "host")
   const response = await exchange(
-    { method, path, headers: sent, body: hasBody ? Readable.from(copying(), { objectMode: false }) : undefined },
+    {
+      method,
+      path,
+      headers: amend?.(sent) ?? sent,
+      body: hasBody ? Readable.from(copying(), { objectMode: false }) : undefined,
+    },
     {
       started: (abort) => outgoing.on("close", () => outgoing.writableEnded || abort()),
       head: (status, received, statusText, resume) => {
@@ -87,7 +93,7 @@ export const RecorderProxy: Layer.Layer<Recorder> = Layer.succeed(Recorder, {
         (incoming, outgoing) => {
           underWay++
           outgoing.on("close", done)
-          handle(incoming.method!, () => forward(incoming, outgoing, exchange, keepHost))
+          handle(incoming.method!, (amend) => forward(incoming, outgoing, exchange, keepHost, amend))
         },
       )
       yield* Effect.acquireRelease(

@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
 import { makeComparer } from "../../compare/comparer.ts"
 import { describe, type Difference } from "../../compare/difference.ts"
@@ -17,13 +18,13 @@ import { Masker } from "../../services/masker.ts"
 import type { ReplayJob } from "../../services/runner.ts"
 import { ddmin } from "./ddmin.ts"
 import { type Part, partsOf, without } from "./parts.ts"
-import { type Bench, tryOut } from "./trial.ts"
+import { type Bench, driversOf, tryOut } from "./trial.ts"
 
 /** Fixed counts, never a time, so that the same inputs shrink to the same result. Watched steps wait for their effects. */
-const BUDGETS = { plain: { tries: 60, steps: 1500 }, watched: { tries: 4, steps: 30 } }
+const BUDGETS = { plain: { tries: 60, steps: 1500 }, watched: { tries: 3, steps: 12 } }
 const DEEPEST_MEMBER = 4
 
-type Shrinking<A> = Effect.Effect<A, Unverifiable | Failure, ReplayServices>
+type Shrinking<A> = Effect.Effect<A, Unverifiable | Failure, ReplayServices | Scope.Scope>
 
 const notShrunk = (why: string): Minimized => ({ shrunk: false, why })
 
@@ -74,9 +75,15 @@ const shrink = (
     const budget = BUDGETS[isWatched(unit) ? "watched" : "plain"]
     const masking = yield* (yield* Masker).forReplay(unit, set)
     const comparer = makeComparer(job.ruleSet.rules, job.policy)
-    const bench: Bench = { targets, masking, comparer, resets, field: withAnyIndex(differences[0]!.field) }
-    const all = yield* leadUp(job, new Planner(comparer, masking, set), fixtureId, budget.steps)
-    if (all === undefined) return notShrunk(`More than ${budget.steps} steps lead up to it.`)
+    const bench: Bench = {
+      driver: yield* driversOf(targets),
+      masking,
+      comparer,
+      resets,
+      field: withAnyIndex(differences[0]!.field),
+    }
+    const all = yield* leadUp(job, new Planner(comparer, masking, set), fixtureId, BUDGETS.plain.steps)
+    if (all === undefined) return notShrunk(`More than ${BUDGETS.plain.steps} steps lead up to it.`)
     const last = all.at(-1)!
 
     const spent = { tries: 0, steps: 0 }
@@ -142,6 +149,7 @@ export const minimize = (
   diff: FixtureDiff,
 ): Effect.Effect<Minimized, Failure, ReplayServices> =>
   shrink(job, targets, diff).pipe(
+    Effect.scoped,
     Effect.catchIf(isUnverifiable, ({ detail }) => Effect.succeed(notShrunk(`Shrinking stopped. ${detail}`))),
     Effect.withSpan("minimize"),
   )

@@ -1,4 +1,7 @@
 import * as Effect from "effect/Effect"
+import * as ExecutionStrategy from "effect/ExecutionStrategy"
+import * as Exit from "effect/Exit"
+import * as Scope from "effect/Scope"
 import type { Comparer } from "../../compare/comparer.ts"
 import { type Difference, isChange } from "../../compare/difference.ts"
 import { Renaming } from "../../compare/renaming.ts"
@@ -6,7 +9,7 @@ import { type Answer, isAnswered } from "../../model/answer.ts"
 import { isWrite, type Side } from "../../model/exchange.ts"
 import type { Failure } from "../../model/failure.ts"
 import type { Unverifiable } from "../../model/unverifiable.ts"
-import { openDriver } from "../../replay/driver.ts"
+import { type Driver, openDriver } from "../../replay/driver.ts"
 import { playStep } from "../../replay/pass.ts"
 import { type Planned, Planner } from "../../replay/plan.ts"
 import { Player } from "../../replay/player.ts"
@@ -17,7 +20,8 @@ import type { Observer } from "../../services/observer.ts"
 import type { Replayer } from "../../services/replayer.ts"
 
 export interface Bench {
-  readonly targets: Targets
+  /** A side for the length of one try. */
+  readonly driver: (side: Side) => Trying<Driver, Scope.Scope>
   readonly masking: Masking
   readonly comparer: Comparer
   /** Whether each try starts from the reset hooks. */
@@ -26,18 +30,34 @@ export interface Bench {
   readonly field: string
 }
 
-type Trying<A> = Effect.Effect<A, Unverifiable | Failure, Replayer | Observer>
+type Trying<A, R = never> = Effect.Effect<A, Unverifiable | Failure, Replayer | Observer | R>
+
+/** Attaching shadow-taps takes seconds, so both sides stay open for all tries, unless they need the same port. */
+export const driversOf = (targets: Targets): Trying<Bench["driver"], Scope.Scope> =>
+  Effect.gen(function* () {
+    const open: Bench["driver"] = (side) => Effect.flatMap(targets.get(side), openDriver)
+    const scope = yield* Scope.fork(yield* Effect.scope, ExecutionStrategy.sequential)
+    return yield* Effect.all({ legacy: open("legacy"), candidate: open("candidate") }, { concurrency: 2 }).pipe(
+      Scope.extend(scope),
+      Effect.map(
+        (both): Bench["driver"] =>
+          (side) =>
+            Effect.succeed(both[side]),
+      ),
+      Effect.catchTag("TapUnavailable", () => Effect.as(Scope.close(scope, Exit.void), open)),
+    )
+  })
 
 const play = (
-  { targets, masking, comparer, resets }: Bench,
+  { driver: driverOf, masking, comparer, resets }: Bench,
   side: Side,
   steps: ReadonlyArray<Planned>,
 ): Trying<Array<Answer>> =>
   Effect.gen(function* () {
-    const driver = yield* openDriver(yield* targets.get(side))
+    const driver = yield* driverOf(side)
     const planner = new Planner(comparer, masking, { writes: 1, count: steps.length })
     const player = new Player(driver, masking, comparer, planner)
-    if (resets) yield* driver.reset
+    yield* resets ? driver.reset : (driver.watch?.discard ?? Effect.void)
     const answers: Array<Answer> = []
     for (const [at, step] of steps.entries()) {
       const planned = { ...planner.plan(step.fixture, at, step), isSealed: step.isSealed, complete: step.complete }

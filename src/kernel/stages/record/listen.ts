@@ -4,12 +4,12 @@ import * as Runtime from "effect/Runtime"
 import { LRUCache } from "lru-cache"
 import { isWrite } from "../../model/exchange.ts"
 import type { Failure } from "../../model/failure.ts"
-import type { RawSideEffect } from "../../model/raw.ts"
+import { NO_BYTES, type RawSideEffect } from "../../model/raw.ts"
 import type { TapUnavailable, Unverifiable } from "../../model/unverifiable.ts"
 import { neutralizer, rewritten } from "../../replay/origin.ts"
 import type { Rewrite } from "../../services/masker.ts"
 import type { Watch } from "../../services/observer.ts"
-import { type Captured, type Listen, Recorder } from "../../services/recorder.ts"
+import { type Captured, type Forward, type Listen, Recorder } from "../../services/recorder.ts"
 import { NO_CLASS, type Recording } from "./recording.ts"
 import { makeTurns } from "./turns.ts"
 
@@ -19,8 +19,6 @@ export interface ListenSource {
   /** Recording ends, and the set is frozen, when this does. */
   readonly until: Effect.Effect<unknown>
 }
-
-type Forward = () => Promise<Captured>
 
 /** Records what clients send through the proxy. */
 export const recordListening = (
@@ -54,10 +52,13 @@ export const recordListening = (
     }
 
     const oneAtATime = yield* Effect.makeSemaphore(1)
-    const watched = ({ begin, settle }: Watch, forward: Forward): Promise<unknown> =>
+    const watched = ({ begin, correlate, settle }: Watch, method: string, forward: Forward): Promise<unknown> =>
       Effect.gen(function* () {
         yield* begin()
-        keep(yield* Effect.promise(forward), yield* settle)
+        const captured = yield* Effect.promise(() =>
+          forward((headers) => correlate({ method, path: "/", headers, body: NO_BYTES }).headers),
+        )
+        keep(captured, yield* settle)
       }).pipe(
         oneAtATime.withPermits(1),
         Effect.catchAll((error) => Deferred.fail(broken, error)),
@@ -67,10 +68,10 @@ export const recordListening = (
     const inTurn = makeTurns()
     const underWay = new Set<Promise<unknown>>()
     const handle: Listen["handle"] = (method, forward) => {
-      const capture = (): Promise<void> => (sink.room()?.then(forward) ?? forward()).then(keep)
+      const capture = (): Promise<void> => (sink.room()?.then(() => forward()) ?? forward()).then(keep)
       const done =
         watch !== undefined
-          ? watched(watch, forward)
+          ? watched(watch, method, forward)
           : target.unit.settings.mutations
             ? inTurn(isWrite({ method }), capture)
             : capture()
