@@ -3,7 +3,7 @@ import { createHash } from "node:crypto"
 import { createReadStream } from "node:fs"
 import path from "node:path"
 import { pipeline } from "node:stream/promises"
-import { glob } from "tinyglobby"
+import { glob, type GlobOptions } from "tinyglobby"
 import { InvalidInput, type StorageFailed } from "../../kernel/model/failure.ts"
 import { hashOfJson } from "../../kernel/model/hash.ts"
 import { storage } from "../../kernel/model/storage.ts"
@@ -17,19 +17,28 @@ const hashFile = async (file: string): Promise<string> => {
   return hash.digest("hex")
 }
 
+/** The files that `pattern`, one of `patterns`, matches. `fs` stands in for the disk. */
+export const matchSources = (
+  root: string,
+  patterns: ReadonlyArray<string>,
+  pattern: string,
+  fs?: GlobOptions["fs"],
+): Effect.Effect<Array<string>, StorageFailed> => {
+  const excluded = patterns.filter((each) => each.startsWith("!")).map((each) => each.slice(1))
+  return storage(`list ${pattern}`, () =>
+    glob(pattern, { cwd: root, dot: true, fs, ignore: [...NEVER_SOURCES, ...excluded] }),
+  )
+}
+
 /** One hash over the names and bytes of the files that the patterns match. A pattern that starts with `!` excludes. */
 export const hashSources = (
   root: string,
   patterns: ReadonlyArray<string>,
 ): Effect.Effect<string, InvalidInput | StorageFailed> =>
   Effect.gen(function* () {
-    const ignore = [
-      ...NEVER_SOURCES,
-      ...patterns.filter((pattern) => pattern.startsWith("!")).map((pattern) => pattern.slice(1)),
-    ]
     const files = new Set<string>()
     for (const pattern of patterns.filter((pattern) => !pattern.startsWith("!"))) {
-      const matched = yield* storage(`list ${pattern}`, () => glob(pattern, { cwd: root, dot: true, ignore }))
+      const matched = yield* matchSources(root, patterns, pattern)
       for (const file of matched) files.add(file)
       if (matched.length === 0) return yield* matchesNothing(pattern)
     }

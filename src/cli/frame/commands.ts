@@ -1,8 +1,9 @@
-import type { AnyCommand } from "./command.ts"
+import { columns } from "./columns.ts"
+import type { Command, Group } from "./command.ts"
 
 interface Entry {
   readonly summary: string
-  readonly load: () => Promise<{ readonly default: AnyCommand }>
+  readonly load: () => Promise<{ readonly default: Command | Group }>
 }
 
 /** Every command, loaded only when it runs. */
@@ -39,11 +40,10 @@ export const overview = (): string =>
     "",
     "Usage: harness <command> [--ci]",
     "",
-    ...Object.entries(COMMANDS).map(([name, { summary }]) => `  ${name.padEnd(12)} ${summary}`),
+    ...columns(Object.entries(COMMANDS).map(([name, { summary }]) => [name, summary])),
     "",
     "With --ci, stdout is one JSON object.",
     "Exit codes: 0 PARITY or done, 1 DIVERGED, 2 UNVERIFIABLE, 3 no verdict, 4 self-check failed.",
     "",
     "Start with `harness init`. `harness <command> --help` gives options and an example.",
-    "",
   ].join("\n")

@@ -1,29 +1,29 @@
 import { suggest } from "../../kernel/model/nearest.ts"
+import { visible } from "../../kernel/model/text.ts"
 import { HARNESS_VERSION } from "../../kernel/model/version.ts"
 import { COMMANDS, overview } from "./commands.ts"
-import { leave, NO_VERDICT } from "./exit.ts"
+import { guardEnding, leave, NO_VERDICT } from "./exit.ts"
 import { listenForSignals } from "./signals.ts"
 
-// Node's own exit code for a crash is 1, which means DIVERGED.
-const crash = (error: unknown): void =>
-  leave({
-    code: NO_VERDICT,
-    stderr: `harness: a defect stopped the run.\n${error instanceof Error ? error.stack : error}\n`,
-  })
-
-export const main = async (args: ReadonlyArray<string>): Promise<void> => {
-  process.on("uncaughtException", crash).on("unhandledRejection", crash)
-  // A reader that went away is no reason to change the exit code.
-  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {})
-  const [name] = args
-  if (name === undefined) return leave({ code: NO_VERDICT, stderr: overview() })
-  if (["--help", "-h", "help"].includes(name)) return leave({ code: 0, stdout: overview() })
-  if (name === "--version") return leave({ code: 0, stdout: `${HARNESS_VERSION}\n` })
+const dispatch = async (args: ReadonlyArray<string>): Promise<void> => {
+  const global = args[0] === "--ci" ? ["--ci"] : []
+  const [name, ...rest] = args.slice(global.length)
+  const say = (key: string, text: string): void =>
+    leave({ code: 0, stdout: `${args.includes("--ci") ? JSON.stringify({ [key]: text }) : text}\n` })
+  if (name === undefined) return leave({ code: NO_VERDICT, stderr: `${overview()}\n` })
+  if (name === "help" && Object.hasOwn(COMMANDS, rest[0] ?? "")) return dispatch([...global, ...rest, "--help"])
+  if (["--help", "-h", "help"].includes(name)) return say("help", overview())
+  if (["--version", "-v", "version"].includes(name)) return say("version", HARNESS_VERSION)
   if (!Object.hasOwn(COMMANDS, name)) {
     const advice = `${suggest(name, Object.keys(COMMANDS))} \`harness --help\` lists them.`
-    return leave({ code: NO_VERDICT, stderr: `harness: there is no command ${JSON.stringify(name)}.\n${advice}\n` })
+    return leave({ code: NO_VERDICT, stderr: `harness: There is no command "${visible(name)}".\n${advice}\n` })
   }
   listenForSignals()
   const [{ run }, command] = await Promise.all([import("./run.ts"), COMMANDS[name]!.load()])
-  leave(await run(command.default, args))
+  leave(await run(command.default, [...global, ...rest]))
+}
+
+export const main = (args: ReadonlyArray<string>): Promise<void> => {
+  guardEnding()
+  return dispatch(args)
 }
