@@ -46,6 +46,9 @@ export const UNCOMPARED_CALL_HEADERS: ReadonlyArray<string> = [
   "user-agent",
 ]
 
+/** On a message, only these are left out. */
+export const TRACING_HEADER = /^(?:traceparent|tracestate|b3|x-b3-\w+)$/i
+
 /** What every comparison leaves out, whatever the rules. */
 export const BUILT_IN_NORMALIZATIONS: ReadonlyArray<string> = [
   "Bodies are compared after content-encoding and charset, so content-type is compared without its charset and boundary, and vary without accept-encoding.",
@@ -55,5 +58,6 @@ export const BUILT_IN_NORMALIZATIONS: ReadonlyArray<string> = [
   "Each side's own origin counts as the same text, shown as own-origin.invalid. A Location may leave it out.",
   "The order and letter case of header names do not count, and repeats of one header are joined.",
   "Side effects keep their order within one message key or one row, but not across them.",
+  "On messages, W3C and B3 tracing headers are not compared.",
   `On outbound calls, these headers are not compared either: ${UNCOMPARED_CALL_HEADERS.join(", ")}.`,
 ]

@@ -4,7 +4,7 @@ import { jsonValue } from "../formats/json.ts"
 import { CHANNELS, type Observation, type SideEffect } from "../model/exchange.ts"
 import { byCodeUnit } from "../model/text.ts"
 import { gather, groupBy, type Member, objectOf, Value } from "../value/value.ts"
-import { UNCOMPARED_CALL_HEADERS, UNCOMPARED_HEADERS } from "./built-in.ts"
+import { TRACING_HEADER, UNCOMPARED_CALL_HEADERS, UNCOMPARED_HEADERS } from "./built-in.ts"
 
 const UNCOMPARED = new Set(UNCOMPARED_HEADERS)
 const UNCOMPARED_ON_CALLS = new Set([...UNCOMPARED_HEADERS, ...UNCOMPARED_CALL_HEADERS])
@@ -33,7 +33,11 @@ const effectValue = (effect: SideEffect): Value => {
     const headers =
       effect.channel === "calls"
         ? headersValue(effect.headers, (name) => !UNCOMPARED_ON_CALLS.has(name))
-        : gather(effect.headers.map(([name, value]) => [name, Value.string(value)]))
+        : gather(
+            effect.headers
+              .filter(([name]) => !TRACING_HEADER.test(name))
+              .map(([name, value]) => [name, Value.string(value)]),
+          )
     members.push(["headers", headers])
   }
   if (effect.body !== undefined) members.push(["body", payloadValue(effect)])
