@@ -62,13 +62,14 @@ const approve = command(
 
       const { fields = [], exempt = [] } = adapterSettings.masking ?? {}
       const waiting = classesOf(unit).find((other) => other !== name && !signed.some((one) => one.class === other))
+      const source = adapterSettings.legacy.decide === undefined ? "--listen 127.0.0.1:8080" : "--from FILE"
       const lines = [
         `${visible(by)} signed off the masking of ${adapter}/${name}, in ${signOffFile(adapter)}.`,
         `Rules: the built-in ones, ${plural(fields.length, "added field")} and ${plural(exempt.length, "exemption")}.`,
         ...exempt.map((exemption) => `  Not masked: ${visible(`${exemption.field} (${exemption.reason})`)}`),
         `A body that cannot be inspected is stored ${keepBinary ? "whole and unmasked" : "as its digest"}.`,
         waiting === undefined
-          ? `Next: harness record ${adapter} ${unit.name} --listen 127.0.0.1:8080`
+          ? `Next: harness record ${adapter} ${unit.name} ${source}`
           : `Next: harness mask approve ${adapter} ${waiting} --by NAME --reason TEXT`,
       ]
       return { json: { adapter, ...signOff, file: signOffFile(adapter) }, text: lines.join("\n") }

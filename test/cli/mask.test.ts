@@ -3,7 +3,7 @@ import fs from "node:fs"
 import path from "node:path"
 import { gunzipSync } from "node:zlib"
 import { describe, expect, it } from "vitest"
-import { plantedExchange, tracesOf } from "../support/planting.ts"
+import { leaksIn, plantedExchange } from "../support/planting.ts"
 import { Project, shop } from "../support/project.ts"
 import { json, type Seen } from "../support/servers.ts"
 
@@ -91,8 +91,8 @@ describe("through the executable", () => {
     })
     const everything = [JSON.stringify(printed), ...written].join("\n")
     expect(new Set(everything.match(/masked_\w+/g)).size).toBeGreaterThan(1000)
-    const traces = [...recorded!, ...rewritten!].flatMap(({ secrets }) => secrets.flatMap(tracesOf))
-    expect(traces.filter((trace) => everything.includes(trace))).toEqual([])
+    const planted = [...recorded!, ...rewritten!].flatMap(({ secrets }) => secrets)
+    expect(leaksIn(everything, planted)).toEqual([])
   })
 
   it("another key makes the unit UNVERIFIABLE before anything is sent", async () => {

@@ -1,5 +1,6 @@
 import { FastCheck as fc } from "effect"
 import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib"
+import { TOKEN_PATTERN } from "../../src/kernel/model/token.ts"
 
 // Messages of every format with made-up secrets at random places.
 
@@ -75,7 +76,7 @@ const object = (fields: Fields) =>
   `{${fields.map((pair) => pair.map((text) => JSON.stringify(text)).join(": ")).join(",")}}`
 const ascii = (json: string) =>
   json.replace(/[@/]|[^\0-~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
-export const form = (fields: Fields) => new URLSearchParams(fields).toString()
+const form = (fields: Fields) => new URLSearchParams(fields).toString()
 const each = (fields: Fields, write: (name: string, value: string) => string, between = "") =>
   fields.map(([name, value]) => write(name, value)).join(between)
 const xml = (fields: Fields) => `<r>${each(fields, (name, value) => `<a:${name}>${escaped(value)}</a:${name}>`)}</r>`
@@ -141,8 +142,14 @@ export const plantedExchange = fc.tuple(message, message).map(([asked, told]) =>
   },
 }))
 
+/** The secrets that `text` shows. Tokens are left out first, since their random letters could spell a trace. */
+export function leaksIn(text: string, secrets: string[]) {
+  const rest = text.replace(new RegExp(TOKEN_PATTERN, "g"), "")
+  return secrets.filter((secret) => tracesOf(secret).some((trace) => rest.includes(trace)))
+}
+
 /** The stretches of a secret that no format escapes, so that any of them shows a leak in any spelling. */
-export const tracesOf = (secret: string): string[] =>
+const tracesOf = (secret: string): string[] =>
   /^[a-z]{6}[^a-z.]/.test(secret)
     ? [secret.slice(0, 6)]
     : /^[\d ]{19}$/.test(secret)

@@ -1,30 +1,30 @@
 import { holdsToken } from "../../kernel/model/token.ts"
 import { bare } from "./find/escapes.ts"
-import { INSTANT, PERSONS } from "./rules/vocabulary.ts"
+import { PERSONS } from "./rules/names.ts"
+import { INSTANT } from "./rules/rule.ts"
 
 /** A shorter value could stand somewhere else by chance. */
 const SHORTEST = 8
 /** Up to this many, searching for each in turn is faster than one pass with a hash. */
 const FEW = 32
 
+/** A cookie often remembers where to go next. */
+const ROUTE = /^\/[a-z/_.-]*$/
 const WORD = /^[A-Za-z]{1,15}$/
-const COMMON_WORD = new RegExp(`^(?:required|undefined|password|username|addresses|(?:${PERSONS})s?)$`, "i")
+const COMMON_WORD = new RegExp(
+  `^(?:required|undefined|password|username|addresses|(?:${PERSONS.replaceAll(",", "|")})s?)$`,
+  "i",
+)
 
 export const isWord = (value: string): boolean => WORD.test(value)
 
 /** Whether a secret is distinctive enough to be sought elsewhere. A password that is "password" is not. */
 export const isDistinctive = (value: string): boolean =>
-  value.length >= SHORTEST && !INSTANT.test(value) && !holdsToken(value) && !COMMON_WORD.test(value)
-
-const RESPELLED = /[ +"%&\\]/
-
-/** A form writes a space as a plus, and reads a plus that was left unescaped as a space. CSV doubles a quote. */
-const spellingsOf = (value: string): Array<string> => [
-  value,
-  value.replaceAll(" ", "+"),
-  value.replaceAll("+", " "),
-  value.replaceAll('"', '""'),
-]
+  value.length >= SHORTEST &&
+  !INSTANT.test(value) &&
+  !ROUTE.test(value) &&
+  !holdsToken(value) &&
+  !COMMON_WORD.test(value)
 
 /** Of the eight characters that end at `code`: each older one has been shifted out. */
 const rolled = (hash: number, code: number): number => ((hash << 4) ^ code) & 0x3fffffff
@@ -53,10 +53,17 @@ export class Known {
 
   add(value: string): void {
     if (!isDistinctive(value)) return
-    if (!RESPELLED.test(value)) return this.addSpelling(value)
-    for (const spelling of new Set([value, bare(value)].flatMap(spellingsOf))) {
-      if (spelling.length >= SHORTEST) this.addSpelling(spelling)
-    }
+    this.addSpelling(value)
+    // A form writes a space as a plus, and reads a plus that was left unescaped as a space. CSV doubles a quote.
+    if (value.includes(" ")) this.addSpelling(value.replaceAll(" ", "+"))
+    if (value.includes("+")) this.addSpelling(value.replaceAll("+", " "))
+    if (value.includes('"')) this.addSpelling(value.replaceAll('"', '""'))
+    const plain = bare(value)
+    if (plain !== value && !this.has(plain)) this.add(plain)
+  }
+
+  forget(value: string): boolean {
+    return this.values.delete(value)
   }
 
   has(value: string): boolean {
@@ -104,3 +111,14 @@ export class Known {
     this.lengths!.set(hash, (this.lengths!.get(hash) ?? new Set<number>()).add(value.length))
   }
 }
+
+/** Whether a known secret may stand in one of the texts, as it is or behind escapes. */
+export const mayHold = (texts: ReadonlyArray<string>, all: ReadonlyArray<Known>): boolean =>
+  all.some(
+    (known) =>
+      known.size > 0 &&
+      texts.some((text) => {
+        const plain = bare(text.includes("<![CDATA[") ? text.replace(/<!\[CDATA\[|\]\]>/g, "") : text)
+        return known.find(text).length > 0 || (plain !== text && known.find(plain).length > 0)
+      }),
+  )

@@ -4,7 +4,7 @@ import type { Masking } from "../../kernel/services/masker.ts"
 import type { MaskingSettings } from "../../kernel/settings/masking.ts"
 import { encodeBody } from "../wire/encode.ts"
 import type { MaskKey } from "./key.ts"
-import { Known } from "./known.ts"
+import { Known, mayHold } from "./known.ts"
 import { decodeObservation, decodeRequest, sharing, survives } from "./messages.ts"
 import { Pass } from "./pass.ts"
 import { Place } from "./place.ts"
@@ -36,16 +36,16 @@ export const makeMasking = (
     const manifest = new Manifest()
     const [asked, told] = [new Tally(requestMint, manifest), new Tally(mint, manifest)]
     let request = new Pass(root, asked).request(decodeRequest(rawRequest, decoding))
-    if (asked.mayHold(recent.known)) request = new Pass(root, asked, recent.known).request(request)
+    if (mayHold(asked.left, recent.known)) request = new Pass(root, asked, recent.known).request(request)
     let observed = new Pass(root, told).observation(decodeObservation(rawObserved, decoding), request.path)
     observed = new Pass(root, asked).answers(observed)
     const known = new Known([...asked.secrets.values(), ...told.secrets.values()])
-    if (asked.mayHold([known])) {
+    if (mayHold(asked.left, [known])) {
       const pass = new Pass(root, asked, [known])
       request = pass.request(request)
       observed = pass.answers(observed)
     }
-    if (told.mayHold([known])) observed = new Pass(root, told, [known]).observation(observed, request.path)
+    if (mayHold(told.left, [known])) observed = new Pass(root, told, [known]).observation(observed, request.path)
     recent.remember(told.secrets)
 
     const masks = manifest.lines(known)
@@ -62,14 +62,16 @@ export const makeMasking = (
       : { content, sealed: { request: rawRequest, answers, secrets: asked.secrets }, secrets: told.secrets }
   }
 
-  /** The secrets that the recording does not show. One that it does must stay readable in an answer too. */
-  const unseenIn = (recorded: Observation, secrets: ReadonlyArray<string>, known: Known): Known => {
-    const tally = new Tally(mint)
-    new Pass(root, tally).observation(recorded, "", recorded.response)
-    if (!tally.mayHold([known])) return known
-    new Pass(root, tally, [known]).observation(recorded, "")
-    const shown = new Set(tally.secrets.values())
-    return new Known(secrets.filter((secret) => !shown.has(secret)))
+  /** A secret that the recording shows must stay readable in an answer too, or equal values would differ. */
+  const forgetShown = (known: Known, recorded: Observation): void => {
+    const { response, effects = [] } = recorded
+    const body = response.body.kind === "text" ? response.body.text : JSON.stringify(response.body)
+    if (!mayHold([body, JSON.stringify([response.headers, effects])], [known])) return
+    const shown = new Tally(mint)
+    new Pass(root, shown, [known]).observation(recorded, "")
+    const forgotten = [...shown.secrets.values()].filter((secret) => known.forget(secret))
+    // A shorter secret may stand inside one of those.
+    if (forgotten.length > 0) forgetShown(known, recorded)
   }
 
   const answer: Masking["answer"] = (fixture, rawObserved, sent, rewrite) => {
@@ -77,16 +79,16 @@ export const makeMasking = (
     const { request, observed: recorded } = fixture
     const precedent = new RecordedPrecedent(fixture, mint)
     const told = new Tally(mint)
-    const first = new Pass(root, told, [], precedent)
-    let observed = first.answers(
-      first.observation(decodeObservation(rawObserved, decoding), request.path, recorded.response),
-    )
-    if (sent.size + told.secrets.size > 0) {
-      const secrets = [...sent.values(), ...told.secrets.values()]
-      const known = new Known(secrets)
-      if (told.mayHold([known])) {
-        const second = new Pass(root, told, [unseenIn(recorded, secrets, known)], precedent)
-        observed = second.answers(second.observation(observed, request.path))
+    const masked = (observed: Observation, known: ReadonlyArray<Known>): Observation => {
+      const pass = new Pass(root, told, known, precedent)
+      return pass.answers(pass.observation(observed, request.path, recorded.response))
+    }
+    let observed = masked(decodeObservation(rawObserved, decoding), [])
+    if (told.left.length > 0 && sent.size + told.secrets.size > 0) {
+      const known = new Known([...sent.values(), ...told.secrets.values()])
+      if (mayHold(told.left, [known])) {
+        forgetShown(known, recorded)
+        observed = masked(observed, [known])
       }
     }
     return { observed: sharing(observed, recorded), secrets: told.secrets }
@@ -111,7 +113,7 @@ export const makeMasking = (
       const tally = new Tally(mint)
       const masked = new Pass(root, tally).text(text)
       const known = [new Known(tally.secrets.values()), ...recent.known]
-      return tally.mayHold(known) ? new Pass(root, tally, known).text(masked) : masked
+      return mayHold(tally.left, known) ? new Pass(root, tally, known).text(masked) : masked
     },
   }
 }

@@ -11,7 +11,7 @@ import {
 import { findBody } from "./find/body.ts"
 import { findChanged } from "./find/changed.ts"
 import { findField } from "./find/field.ts"
-import { type Finder, type Findings, NONE, type Search } from "./find/finding.ts"
+import { type Finder, type Findings, type Search } from "./find/finding.ts"
 import type { Precedent } from "./find/json.ts"
 import { findUrl, memberAt } from "./find/url.ts"
 import { findInKey, findValues } from "./find/values.ts"
@@ -21,8 +21,11 @@ import { about, subjectOfPath } from "./rules/subjects.ts"
 
 /** Takes what a pass finds. */
 export interface Sink {
-  /** The text with its findings replaced. Every text of a message comes here, with findings or without. */
-  readonly replace: (text: string, findings: Findings) => string
+  /**
+   * The text with its findings replaced. Every text of a message comes here, with findings or without. `unseen` is
+   * set when it is all that will be left of the text beyond what the recording holds.
+   */
+  readonly replace: (text: string, findings: Findings, unseen?: string) => string
   /** A digest stands for the body at `place`. */
   readonly opaque: (place: Place) => void
 }
@@ -134,10 +137,10 @@ export class Pass {
       const lowerCase = name.toLowerCase()
       if (TRANSPORT.has(lowerCase)) return header
       const before = recorded?.[at]
-      const isRecorded = before !== undefined && before[1] === value && before[0] === name
+      if (before !== undefined && before[1] === value && before[0] === name) return before
       const place = all.child(lowerCase)
       const finder = DESCRIBING.test(lowerCase) ? findShapes : findField
-      const masked = this.sink.replace(value, isRecorded ? NONE : finder(value, place, this.search))
+      const masked = this.sink.replace(value, finder(value, place, this.search))
       const inName = findInKey(name, place, this.search)
       return masked === value && inName.length === 0 ? header : [this.sink.replace(name, inName), masked]
     })
@@ -152,10 +155,10 @@ export class Pass {
     const { text } = body
     if (text === "") return body
     const mediaType = mediaTypeOf(headers)
-    const findings =
-      (recorded?.kind === "text" ? findChanged(text, recorded, mediaType, place, this.search, precedent) : undefined) ??
-      findBody(text, mediaType, place, this.search, precedent)
-    const masked = this.sink.replace(text, findings)
+    const changed =
+      recorded?.kind === "text" ? findChanged(text, recorded, mediaType, place, this.search, precedent) : undefined
+    const findings = changed?.findings ?? findBody(text, mediaType, place, this.search, precedent)
+    const masked = this.sink.replace(text, findings, changed?.unseen)
     return findings.length === 0 ? body : { kind: "text", text: masked }
   }
 

@@ -5,7 +5,8 @@ import type { MaskingSettings } from "../../kernel/settings/masking.ts"
 import { detached } from "../../kernel/replay/plan.ts"
 import { detect } from "./rules/detect.ts"
 import { type Ending, endingOf, endsIn } from "./rules/ending.ts"
-import { isNeutral, OPAQUE_VALUE, ownerOf, PLAIN, type Rule, ruleOf, squeezed, wordsOf } from "./rules/vocabulary.ts"
+import { OPAQUE_VALUE, PLAIN, type Rule } from "./rules/rule.ts"
+import { isNeutral, ownerOf, ruleOf, squeezed, wordsOf } from "./rules/vocabulary.ts"
 
 interface Tree {
   readonly added: ReadonlyArray<Ending>
@@ -59,7 +60,8 @@ export class Place {
   readonly name: string
   field: string
   depth: number
-  private readonly owner: string
+  /** The noun that qualifies the names inside it. */
+  readonly owner: string
   private members: Map<string, Place> | undefined
   private others: Map<string, Place> | undefined
   private element: Place | undefined

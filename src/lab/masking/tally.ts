@@ -1,5 +1,4 @@
 import type { Mask } from "../../kernel/model/fixture.ts"
-import { bare } from "./find/escapes.ts"
 import type { Findings } from "./find/finding.ts"
 import type { Known } from "./known.ts"
 import type { Sink } from "./pass.ts"
@@ -27,14 +26,15 @@ export class Manifest {
 /** Replaces findings with tokens, and keeps what it took and what it left. */
 export class Tally implements Sink {
   readonly secrets = new Map<string, string>()
-  private readonly texts: Array<string> = []
+  /** What was left, in which a secret may still stand. */
+  readonly left: Array<string> = []
 
   constructor(
     private readonly mint: Mint,
     private readonly manifest?: Manifest,
   ) {}
 
-  replace(text: string, findings: Findings): string {
+  replace(text: string, findings: Findings, unseen?: string): string {
     let masked = ""
     let done = 0
     for (const { start, end, value, kind, doubtful, place, isNumber, inner } of findings) {
@@ -46,24 +46,11 @@ export class Tally implements Sink {
       this.manifest?.note(place, kind, doubtful)
     }
     masked = done === 0 ? text : masked + text.slice(done)
-    this.texts.push(masked)
+    if (unseen !== "") this.left.push(unseen ?? masked)
     return masked
   }
 
   opaque(place: Place): void {
     this.manifest?.note(place, "opaque", false)
-  }
-
-  /** Whether a known secret may still stand in what was left, as it is or behind escapes. */
-  mayHold(all: ReadonlyArray<Known>): boolean {
-    const sought = all.filter((known) => known.size > 0)
-    const holds = (text: string): boolean => sought.some((known) => known.find(text).length > 0)
-    return (
-      sought.length > 0 &&
-      this.texts.some((text) => {
-        const plain = bare(text.includes("<![CDATA[") ? text.replace(/<!\[CDATA\[|\]\]>/g, "") : text)
-        return holds(text) || (plain !== text && holds(plain))
-      })
-    )
   }
 }

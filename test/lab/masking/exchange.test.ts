@@ -59,6 +59,7 @@ describe("a secret that is repeated", () => {
     ["short", "1234567", "order 1234567"],
     ["a common word", "password", "wrong password"],
     ["part of a longer number", "12345678", "9912345678"],
+    ["a route", "/dashboard", "/dashboard"],
     ["a point in time", "1800000000", "1800000000"],
   ])("stays when it is %s", (_, secret, echo) => expect(repeated(secret, [echo])).toBe(JSON.stringify([echo])))
 

@@ -81,6 +81,7 @@ describe("a value's shape", () => {
     ["email", "jürgen@bücher.example"],
     ["card", "4539148803436467"],
     ["card", "4539-1488-0343-6467"],
+    ["card", "6759649826438453"],
     ["card", "3782 822463 10005"],
     ["bank-account", "DE75 5121 0800 1245 1261 99"],
     ["bank-account", "GB33BUKB20201555555555"],

@@ -4,7 +4,7 @@ import { NO_SECRETS } from "../../../src/kernel/model/raw.ts"
 import { holdsToken } from "../../../src/kernel/model/token.ts"
 import { makeScanner } from "../../../src/lab/masking/scanner.ts"
 import { maskingWith, numbered, textOf } from "../../support/masking.ts"
-import { plantedExchange, tracesOf } from "../../support/planting.ts"
+import { leaksIn, plantedExchange } from "../../support/planting.ts"
 
 const seeded = (numRuns: number) => ({
   seed: Number(process.env.SEED ?? 20),
@@ -18,7 +18,7 @@ describe("secrets planted at random places in every format", () => {
     fc.assert(
       fc.property(plantedExchange, ({ request, response, secrets }) => {
         const stored = JSON.stringify(record(response, request).fixture)
-        for (const trace of secrets.flatMap(tracesOf)) expect(stored).not.toContain(trace)
+        expect(leaksIn(stored, secrets)).toEqual([])
       }),
       seeded(400),
     )

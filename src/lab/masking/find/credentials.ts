@@ -2,7 +2,7 @@ import { isToken } from "../../../kernel/model/token.ts"
 import { isDistinctive } from "../known.ts"
 import type { Place } from "../place.ts"
 import { detect } from "../rules/detect.ts"
-import type { Rule } from "../rules/vocabulary.ts"
+import type { Rule } from "../rules/rule.ts"
 import { collect, type Finding, type Findings, NONE, type Search } from "./finding.ts"
 import { findInKey, findValues } from "./values.ts"
 

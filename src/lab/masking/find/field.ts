@@ -1,7 +1,7 @@
 import { LIMITS } from "../../../kernel/model/limits.ts"
 import { scanJson } from "../../../kernel/value/json-tape.ts"
 import { anySign, VALUE_SIGN } from "../rules/detect.ts"
-import { applies } from "../rules/vocabulary.ts"
+import { applies } from "../rules/rule.ts"
 import { findAuthorization, findCookies, findWhole } from "./credentials.ts"
 import { deeper, type Finder, NONE, settle } from "./finding.ts"
 import { findJson } from "./json.ts"
@@ -12,6 +12,9 @@ import { BASE64_SIGN, findKnown, REPEATED } from "./values.ts"
 
 /** The one test that most text fails, and so is searched no further. */
 const SIGN = anySign([/[%&\\<{[]/, PROSE_SIGN, BASE64_SIGN, VALUE_SIGN])
+
+/** The commonest noise. It passes that test slowly, and holds nothing. */
+const UUID_OR_INSTANT = /^(?:[\da-f]{8}-[\da-f]{4}-[\da-f]{4}-[\da-f]{4}-[\da-f]{12}|\d{4}-\d\d-\d\dT[\d:.]{8,18}Z)$/
 
 const JSON_START = /^[\s\ufeff]*[{[]/
 
@@ -29,7 +32,7 @@ export const findText: Finder = (text, place, search) => {
   if (text.length < 4 || place.isExempt) return NONE
   const isSought = search.known.length > 0
   if (isSought && search.known.some((known) => known.has(text))) return findWhole(text, place, { kind: REPEATED })
-  if (SIGN.test(text)) return deeper(findByShape, text, place, search)
+  if (!UUID_OR_INSTANT.test(text) && SIGN.test(text)) return deeper(findByShape, text, place, search)
   return isSought ? settle(findKnown(text, place, search), text) : NONE
 }
 

@@ -16,7 +16,7 @@ import {
 } from "../../../kernel/value/json-tape.ts"
 import type { Place } from "../place.ts"
 import { detect } from "../rules/detect.ts"
-import { applies } from "../rules/vocabulary.ts"
+import { applies } from "../rules/rule.ts"
 import { findEscaped, JSON_STRING } from "./escapes.ts"
 import { collect, type Finder, type Finding, type Findings, NONE, type Search, wholly } from "./finding.ts"
 import { findInKey, REPEATED } from "./values.ts"

@@ -1,5 +1,5 @@
 import type { Place } from "../place.ts"
-import { OPAQUE_VALUE } from "../rules/vocabulary.ts"
+import { OPAQUE_VALUE } from "../rules/rule.ts"
 import { findWhole } from "./credentials.ts"
 import { findEscaped, FORM, unescaped, URL_PATH } from "./escapes.ts"
 import { collect, type Finder, type Finding, type Findings, type Search, settle } from "./finding.ts"

@@ -48,6 +48,12 @@ const groups =
     return 0
   }
 
+/** The ranges of Mir, Maestro, RuPay and Discover that the validator lacks. */
+const MORE_ISSUERS = /^(?:220[0-4]|50(?:18|20|38)|5893|60|6304|64[4-9]|6759|676[1-3])/
+
+const isCard = (digits: string): boolean =>
+  (digits.length === 16 || digits[0] === "3") && (MORE_ISSUERS.test(digits) ? isLuhn : isCreditCard)(digits)
+
 const FILE_NAME = /@\d+(?:\.\d+)?x\.\w+$/
 
 /** Loopback and network addresses are nobody's, and a few small numbers are far more often a version. */
@@ -73,7 +79,7 @@ export const DETECTORS: ReadonlyArray<Detector> = [
     kind: "card",
     sign: /\d{14}/,
     pattern: /(?<![A-Za-z\d]|\d\.|[\da-f]{8}-)[2-6]\d{13,15}(?![A-Za-z\d]|\.\d)/g,
-    accept: whole((value) => (value.length === 16 || value[0] === "3") && isCreditCard(value)),
+    accept: whole(isCard),
     numeric: true,
   },
   {
