@@ -25,8 +25,8 @@ export type Movements = (type: string) => BillingEvent["movement"]
 export const movementsOf = (types: OneOracle["types"] = {}): Movements => {
   // A team's own lists come last, so that they win over a built-in one.
   const known = new Map(
-    [...Object.entries(TYPES).filter(([movement]) => !(movement in types)), ...Object.entries(types)].flatMap(
-      ([movement, names = []]) => names.map((name) => [name.toUpperCase(), movement as BillingEvent["movement"]]),
+    [...Object.entries(TYPES), ...Object.entries(types)].flatMap(([movement, names = []]) =>
+      names.map((name) => [name.toUpperCase(), movement as BillingEvent["movement"]]),
     ),
   )
   return (type) => known.get(type.toUpperCase()) ?? "unknown"

@@ -1,20 +1,12 @@
+import currencies from "currency-codes"
 import { Decimal } from "decimal.js"
 import type { BillingEvent } from "../../kernel/model/oracle.ts"
 
 /** Wide enough that no sum or product of the numbers that a source may hold is ever rounded. */
 export const Exact: typeof Decimal = Decimal.clone({ precision: 1000 })
 
-const digits = new Map<string, number>()
-
-/** How many decimal places a currency's smallest unit has: 2 for EUR, 0 for JPY, 3 for KWD. */
-export const placesOf = (currency: string): number => {
-  let places = digits.get(currency)
-  if (places === undefined) {
-    places = new Intl.NumberFormat("en", { style: "currency", currency }).resolvedOptions().maximumFractionDigits!
-    digits.set(currency, places)
-  }
-  return places
-}
+/** By ISO 4217 code, the decimal places of a currency's smallest unit: 2 for EUR, 0 for JPY, 3 for KWD. */
+export const PLACES: ReadonlyMap<string, number> = new Map(currencies.data.map(({ code, digits }) => [code, digits]))
 
 export const isPosting = (event: BillingEvent): boolean => event.movement === "charge" || event.movement === "refund"
 

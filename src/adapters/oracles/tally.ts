@@ -57,7 +57,9 @@ export const tally = (events: ReadonlyArray<BillingEvent>, outcomes: ReadonlyArr
     if (event.occurredAt < from) from = event.occurredAt
     if (event.occurredAt > to) to = event.occurredAt
   }
-  for (const outcome of outcomes) if (outcome.status === "gap" && !seen.has(outcome.eventId)) count(outcome)
+  // What is said of anything but an event can only count against the feed.
+  for (const outcome of outcomes)
+    if (WEIGHT[outcome.status] > WEIGHT.posted && !seen.has(outcome.eventId)) count(outcome)
 
   return {
     window: { from, to },

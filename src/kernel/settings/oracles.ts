@@ -67,7 +67,7 @@ const OneOracle = Schema.Struct({
   threshold: Schema.optionalWith(Percent, { default: () => 100 }),
   /** The source covers more than the feed does, so a row without an event is no gap. */
   sourceIsWider: Schema.optional(Schema.Boolean),
-  /** Event types, in place of the built-in lists. */
+  /** More event types. They win over the built-in ones. */
   types: Schema.optional(Schema.Struct({ charge: Types, refund: Types, none: Types })),
   /** How a contract's fee is rounded to the currency's smallest unit. Half up when left out. */
   rounding: Schema.optional(Schema.Literal("half-up", "half-even", "up", "down")),

@@ -45,6 +45,14 @@ describe("the order-store cross-check", () => {
     ])
   })
 
+  test("an event of an unknown type leaves its order in doubt", async () => {
+    const report = await run(
+      [event(1), event(2, { orderId: 1, type: "SALE" }), event(3)],
+      [order(1, "20"), order(3, "20")],
+    )
+    expect(report).toMatchObject({ posted: 0, unverifiable: 2, gaps: 1 })
+  })
+
   test("leaves other orders alone in a wider store", async () => {
     expect(await run([event(1)], [order(1), order(2)], { sourceIsWider: true })).toMatchObject({ posted: 1, gaps: 0 })
   })
@@ -80,8 +88,8 @@ describe("provider settlement", () => {
     ["billed twice", [event(1), event(2, { reference: "ch-1" })], [line("ch-1")], "2 timesSettled 1 2"],
     ["settled for another amount", [event(1)], [line("ch-1", "10.01")], '1 amount "10.01" "10"'],
     ["settled in another currency", [event(1)], [line("ch-1", "10", { currency: "usd" })], '1 currency "USD" "EUR"'],
-    ["settled without an event", [event(1)], [line("ch-1"), line("ch-9")], 'ch-9 reference "ch-9" null'],
-    ["settled though cancelled", [event(1, { type: "CANCEL" })], [line("ch-1")], 'ch-1 reference "ch-1" null'],
+    ["settled without an event", [event(1)], [line("ch-1"), line("ch-9")], 'settled ch-9 reference "ch-9" null'],
+    ["settled though cancelled", [event(1, { type: "CANCEL" })], [line("ch-1")], 'settled ch-1 reference "ch-1" null'],
   ])("finds a charge that was %s", async (_, events, lines, gap) => {
     expect(gapsOf(await run(events, lines))).toEqual([gap])
   })
@@ -90,9 +98,13 @@ describe("provider settlement", () => {
     expect(await run([refund(1, {})], [line("ch-1")])).toMatchObject({ posted: 0, gaps: 2 })
   })
 
-  test("cannot verify an event without a reference", async () => {
-    const report = await run([event(1, { reference: null })], [line("ch-1")], { sourceIsWider: true })
-    expect(report).toMatchObject({ posted: 0, gaps: 0, unverifiable: 1 })
+  test.each([{ reference: null }, { type: "SALE" }])("an event with %j leaves its line in doubt", async (more) => {
+    expect(await run([event(1, more)], [line("ch-1")])).toMatchObject({ posted: 0, gaps: 0, unverifiable: 2 })
+  })
+
+  test("an unknown event excuses no other line, and a wider file needs no excuse", async () => {
+    expect((await run([event(1, { type: "SALE" })], [line("ch-1"), line("ch-2")])).gaps).toBe(1)
+    expect((await run([event(1)], [line("ch-1"), line("ch-2")], { sourceIsWider: true })).gaps).toBe(0)
   })
 })
 
@@ -113,6 +125,7 @@ describe("the contract check", () => {
     ["up", "EUR", "10.01", "1.01"],
     ["down", "EUR", "10.09", "1.00"],
     [undefined, "JPY", "1005", "101"],
+    [undefined, "HUF", "10.05", "1.01"],
     [undefined, "KWD", "10.05", "1.005"],
   ])("rounds %s in %s", async (rounding, currency, amount, fee) => {
     expect((await run([event(1, { amount, fee, currency })], [terms("10", { currency })], { rounding })).posted).toBe(1)

@@ -48,7 +48,7 @@ test("events that need no posting stay out of the sample, and an unknown type is
   expect(sampleOf(report)).toBe(2)
 })
 
-test("a team's own types replace the built-in ones", async () => {
+test("a team's own types win over the built-in ones", async () => {
   const events = listed(event(1, { type: "sale" }), event(2), event(3, { type: "VIEWED" }))
   const report = await check({
     kind: "settlement",
@@ -56,7 +56,7 @@ test("a team's own types replace the built-in ones", async () => {
     source,
     types: { charge: ["SALE"], none: ["CAPTURE"] },
   })
-  expect(report).toMatchObject({ posted: 1, noPostingExpected: 1, unverifiable: 1 })
+  expect(report).toMatchObject({ posted: 1, noPostingExpected: 2, unverifiable: 0 })
 })
 
 test("an event listed twice does not count twice", async () => {

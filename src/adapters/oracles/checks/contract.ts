@@ -1,7 +1,7 @@
 import { type BillingEvent, defineOracle, type Oracle, type Outcome, type Row } from "../../../kernel/model/oracle.ts"
 import type { OneOracle } from "../../../kernel/settings/oracles.ts"
 import type { Movements } from "../feed.ts"
-import { Exact, isPosting, placesOf, sizeOf } from "../money.ts"
+import { Exact, isPosting, PLACES, sizeOf } from "../money.ts"
 import { gap, groupBy, posted, unverifiable } from "./outcomes.ts"
 
 const TERMS = {
@@ -39,11 +39,13 @@ export const contract = (rounding: OneOracle["rounding"], movementOf: Movements)
     if (amount === undefined || fee === undefined) return unverifiable(id, "it has no amount or no fee")
     if (terms === undefined) return unverifiable(id, "no terms cover its merchant, currency and date")
     if (inForce.length > 1) return unverifiable(id, "several terms cover its merchant, currency and date")
+    const places = PLACES.get(terms.currency)
+    if (places === undefined) return unverifiable(id, "its currency is not in ISO 4217, so its fee cannot be rounded")
     const due = sizeOf(event, amount)
       .times(terms.percent)
       .div(100)
       .plus(terms.fixed ?? 0)
-      .toFixed(placesOf(terms.currency), ROUNDING[rounding ?? "half-up"])
+      .toFixed(places, ROUNDING[rounding ?? "half-up"])
     return new Exact(fee).eq(due) ? posted(id) : gap(id, "fee", due, fee)
   }
   return defineOracle({

@@ -1,6 +1,6 @@
 import { type BillingEvent, defineOracle, type Oracle, type Outcome, type Row } from "../../../kernel/model/oracle.ts"
 import { Exact, isPosting, sizeOf } from "../money.ts"
-import { gap, groupBy, posted, unverifiable } from "./outcomes.ts"
+import { gap, groupBy, posted, unlessInDoubt, unverifiable } from "./outcomes.ts"
 
 const ORDER = { orderId: "text", captured: "money", refunded: "money?", currency: "currency" } as const
 type Order = Row<typeof ORDER>
@@ -32,11 +32,14 @@ export const orderStore = (sourceIsWider: boolean): Oracle =>
     reads: ORDER,
     *check(events, rows) {
       const storeKeepsRefunds = rows.some((row) => row.refunded !== undefined)
+      const weigh = unlessInDoubt(events, "orderId")
+      const check = (order: Order, ofOrder: ReadonlyArray<BillingEvent>): Array<Outcome> =>
+        Array.from(checkOrder(order, ofOrder, storeKeepsRefunds), (outcome) => weigh(order.orderId, outcome))
       const stored = groupBy(rows, (row) => row.orderId)
       const billed = groupBy(events.filter(isPosting), (event) => event.orderId ?? "")
       for (const [orderId, ofOrder] of billed) {
         const found = stored.get(orderId) ?? []
-        if (found.length === 1) yield* checkOrder(found[0]!, ofOrder, storeKeepsRefunds)
+        if (found.length === 1) yield* check(found[0]!, ofOrder)
         else {
           for (const { id } of ofOrder) {
             if (orderId === "") yield unverifiable(id, "it has no orderId")
@@ -46,6 +49,6 @@ export const orderStore = (sourceIsWider: boolean): Oracle =>
         }
       }
       if (sourceIsWider) return
-      for (const row of rows) if (!billed.has(row.orderId)) yield* checkOrder(row, [], storeKeepsRefunds)
+      for (const row of rows) if (!billed.has(row.orderId)) yield* check(row, [])
     },
   })

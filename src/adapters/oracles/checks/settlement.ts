@@ -2,7 +2,7 @@ import type { Decimal } from "decimal.js"
 import { type BillingEvent, defineOracle, type Oracle, type Outcome, type Row } from "../../../kernel/model/oracle.ts"
 import type { Movements } from "../feed.ts"
 import { Exact, isPosting, sizeOf } from "../money.ts"
-import { gap, groupBy, posted, unverifiable } from "./outcomes.ts"
+import { gap, groupBy, posted, unlessInDoubt, unverifiable } from "./outcomes.ts"
 
 const LINE = { reference: "text", amount: "money", currency: "currency", type: "text?" } as const
 type Line = Row<typeof LINE>
@@ -51,8 +51,11 @@ export const settlement = (sourceIsWider: boolean, movementOf: Movements): Oracl
         } else for (const { id } of group) yield unverifiable(id, "it has no reference, no amount or no currency")
       }
       if (sourceIsWider) return
+      const weigh = unlessInDoubt(events, "reference")
       for (const [key, group] of settled) {
-        if (!billed.has(key)) for (const { reference } of group) yield gap(reference, "reference", reference, null)
+        if (billed.has(key)) continue
+        for (const { reference } of group)
+          yield weigh(reference, gap(`settled ${reference}`, "reference", reference, null))
       }
     },
   })

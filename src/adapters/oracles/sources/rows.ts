@@ -1,7 +1,7 @@
 import isISO8601 from "validator/lib/isISO8601.js"
 import type { FieldKind, Fields, Row } from "../../../kernel/model/oracle.ts"
 import type { Source } from "../../../kernel/settings/oracles.ts"
-import { Exact, placesOf } from "../money.ts"
+import { Exact, PLACES } from "../money.ts"
 import { type Mark, markShownBy, readNumber } from "./numbers.ts"
 import { type Column, type Records, unreadable } from "./records.ts"
 
@@ -80,9 +80,10 @@ export const decodeRows = (
     }
     for (const { field } of money) {
       if (row[field] === undefined) continue
-      if (row[currency] === undefined)
-        throw unreadable(`${records.placeOf(index)} has no currency, which \`minorUnits\` needs`)
-      row[field] = new Exact(row[field]).div(10 ** placesOf(row[currency])).toFixed()
+      const places = PLACES.get(row[currency] ?? "")
+      if (places === undefined)
+        throw unreadable(`${records.placeOf(index)} has no ISO 4217 currency, which \`minorUnits\` needs`)
+      row[field] = new Exact(row[field]).div(10 ** places).toFixed()
     }
     return row
   })
