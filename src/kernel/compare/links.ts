@@ -10,6 +10,16 @@ const SEPARATOR = /(\.(?:json|xml|html?|pdf|csv)\b|[/?&=#;,<>"'()\s])/
 
 const decoded = (piece: string): string => percentDecoded(piece) ?? piece
 
+/** How a URL begins, and a date or a fraction does not. */
+const URL_START = /^(?:[a-z][\w.+-]*:?|\.{1,2})?[/?]/i
+
+const standsInUrl = (pieces: ReadonlyArray<string>, at: number): boolean => {
+  let start = at
+  while (start > 0 && /^[/?&=#.]/.test(pieces[start - 1]!)) start -= 2
+  const word = pieces.slice(start, at).join("")
+  return URL_START.test(word) || URL_START.test(word.replace(/^[\w-]+=/, "")) || word.includes("://")
+}
+
 /** Whether `live` is `recorded` with known ids renamed in its path segments and query values. */
 export const isRenamedLink = (
   recorded: string,
@@ -24,7 +34,7 @@ export const isRenamedLink = (
     ours.every((piece, at) => {
       if (piece === theirs[at]) return true
       const id = decoded(piece)
-      if (renaming.liveOf(id) !== decoded(theirs[at]!)) return false
+      if (renaming.liveOf(id) !== decoded(theirs[at]!) || !standsInUrl(ours, at)) return false
       const isQueryValue = ours[at - 1] === "=" && /^[?&;]$/.test(ours[at - 3] ?? "")
       return ours[at - 1] === "/" || (isQueryValue && (id.length >= LONG_ID || idNames.has(ours[at - 2]!)))
     })

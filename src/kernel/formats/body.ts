@@ -55,8 +55,8 @@ export const bodyValue = (headers: ReadonlyArray<Header>, body: Body): Value => 
     case "digest":
       return body.problem === undefined ? Value.leaf("opaque", body.digest) : unparseable(body.digest, body.problem)
     case "text": {
-      if (body.text === "") return Value.string("")
       const format = formatOf(mediaTypeOf(headers))
+      if (body.text === "") return format === "json" ? Value.leaf("empty", "<no body>") : Value.string("")
       return format === "json" ? jsonValue(body.text, tapeOf(body)) : READERS[format](body.text)
     }
   }

@@ -1,7 +1,8 @@
 import { after, leadOf, OPEN_ARRAY, OPEN_OBJECT, QUOTE, sourceOf, STEP, stringOf, type Tape } from "./json-tape.ts"
 
-/** `opaque` is bytes known only by a digest. `unparseable` is a body that is not what its type says. */
-export type ValueType = "null" | "boolean" | "number" | "string" | "array" | "object" | "opaque" | "unparseable"
+/** Besides JSON's types: bytes known only by a digest, a body that is not what its type says, and no body at all. */
+export type ValueType =
+  "null" | "boolean" | "number" | "string" | "array" | "object" | "opaque" | "unparseable" | "empty"
 
 /** What a few values know beyond JSON's model. */
 export interface Traits {

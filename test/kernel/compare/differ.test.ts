@@ -102,6 +102,7 @@ describe("with no rules", () => {
     ['"2031-03-01T12:00:00Z"', '"2031-03-01T13:00:00+01:00"', ["body respelled"]],
     ['{"a":1}', '{"a":', ["body unparseable"]],
     ['{"a":1}', "", ["body"]],
+    ['""', "", ["body"]],
   ])("%s against %s", (a, b, expected) => expect(differences(a, b)).toEqual(expected))
 
   it("compares down to the nesting limit", () => {

@@ -42,6 +42,7 @@ describe("id", () => {
     const order = (id: unknown, link: string) => ({ link, id })
     expect(differences(order(5, "/users/5/orders/5.json"), order(6, "/users/5/orders/6.json"), rules)).toEqual([])
     expect(differences(order(A, `/o?after=${A}`), order(B, `/o?after=${B}`), rules)).toEqual([])
+    expect(differences(order(5, "1/5/2031"), order(6, "1/6/2031"), rules)).toEqual([".link"])
     expect(differences(order(5, "/o?page=5"), order(6, "/o?page=6"), rules)).toEqual([".link"])
     expect(differences(order(A, `/orders/${A}`), order(B, `/carts/${B}`), rules)).toEqual([".link"])
   })
