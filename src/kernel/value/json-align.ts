@@ -1,5 +1,17 @@
 import { firstMismatch } from "../model/text.ts"
-import { after, endOf, leadOf, OPEN_ARRAY, OPEN_OBJECT, scalarEnd, startOf, STEP, type Tape } from "./json-tape.ts"
+import {
+  after,
+  endOf,
+  leadOf,
+  type Malformed,
+  OPEN_ARRAY,
+  OPEN_OBJECT,
+  scalarEnd,
+  scanJson,
+  startOf,
+  STEP,
+  type Tape,
+} from "./json-tape.ts"
 
 /** A scalar of one text, and where the other text has a different scalar in its place. */
 export interface ChangedScalar {
@@ -46,4 +58,11 @@ export const alignJson = (tape: Tape, other: string): Array<ChangedScalar> | und
     at = endOf(tape, token)
     shift = end - at
   }
+}
+
+/** `scanJson`, for a text that may be another's with scalars of the same lengths, in which case their tokens coincide. */
+export const scanLike = (tape: Tape, text: string): Tape | Malformed => {
+  const changed = text.length === tape.text.length ? alignJson(tape, text) : undefined
+  const coincides = changed?.every(({ token, end }) => end === endOf(tape, token))
+  return coincides ? { text, cells: tape.cells, root: tape.root } : scanJson(text)
 }

@@ -1,7 +1,7 @@
 import { FastCheck as fc } from "effect"
 import { describe, expect, it } from "vitest"
 import { LIMITS } from "../../../src/kernel/model/limits.ts"
-import { alignJson } from "../../../src/kernel/value/json-align.ts"
+import { alignJson, scanLike } from "../../../src/kernel/value/json-align.ts"
 import { endOf, scanJson, startOf, type Tape } from "../../../src/kernel/value/json-tape.ts"
 import { toJson, Value } from "../../../src/kernel/value/value.ts"
 import { choices, mutate, SEEDED, spell, tree } from "../../support/json-arbitrary.ts"
@@ -71,6 +71,18 @@ describe("aligning two texts", () => {
       SEEDED,
     )
     expect(aligned).toBeGreaterThan(50)
+  })
+
+  it("never reads a text otherwise for knowing one like it", () => {
+    const read = (tape: ReturnType<typeof scanJson>) => ("root" in tape ? toJson(Value.ofTape(tape)) : tape)
+    fc.assert(
+      fc.property(tree, fc.nat(), fc.constantFrom(...'07x",:\\ }]e.'.split("")), (node, place, put) => {
+        const text = spell(node)
+        const other = text.slice(0, place % text.length) + put + text.slice((place % text.length) + 1)
+        expect(read(scanLike(scanJson(text) as Tape, other))).toEqual(read(scanJson(other)))
+      }),
+      { ...SEEDED, numRuns: 3000 },
+    )
   })
 
   it("does not take a renamed key for a value", () => {
