@@ -55,7 +55,15 @@ export const workspaceLayer = (start: string = process.cwd()): Layer.Layer<Works
           next: "Run `harness init` to write one.",
         })
       }
+      // Loading fills a cache there. In a folder that cannot be written, it does without.
+      yield* Effect.ignore(makeLocal(root))
       const loaded = yield* loadModule(root, CONFIG_FILE)
+      if (!("default" in loaded || "adapters" in loaded)) {
+        return yield* new InvalidInput({
+          problem: `${CONFIG_FILE} has no default export.`,
+          next: "Write it as `export default { adapters: { … } }`.",
+        })
+      }
       return yield* makeWorkspace(root, yield* decodeSettings(loaded["default"]))
     }),
   )

@@ -35,7 +35,9 @@ export type UnitSettings = typeof UnitSettings.Type
 export const AdapterSettings = Schema.Struct({
   legacy: Legacy,
   candidate: Candidate,
-  units: named(UnitSettings),
+  units: named(UnitSettings).pipe(
+    Schema.filter((units) => Object.keys(units).length > 0 || "needs a unit, such as { api: {} }"),
+  ),
   /** Hosts off loopback that a target may name. */
   allowHosts: Schema.optional(Strings),
   /** The percentage of fixtures that must agree. */

@@ -17,7 +17,12 @@ export const named = <A, I>(
 
 export const Positive = Schema.Int.pipe(Schema.positive())
 
-export const Percent = Schema.Number.pipe(Schema.greaterThan(0), Schema.lessThanOrEqualTo(100))
+/** 0.99 is refused: it is far more likely meant as 99%, and as 0.99% it would pass nearly anything. */
+export const Percent = Schema.Number.pipe(
+  Schema.filter(
+    (percent) => (percent > 1 && percent <= 100) || "is a percentage above 1, up to 100: write 99.5 for 99.5%",
+  ),
+)
 
 /** A program and its arguments. No shell reads it. */
 export const Command = Schema.NonEmptyArray(Schema.String)

@@ -4,7 +4,9 @@ import { Command, named, Positive, Secret } from "./primitives.ts"
 
 const Reset = Schema.Union(
   Schema.Struct({
-    request: Schema.String.pipe(Schema.pattern(/^[A-Z]+ \/\S*$/, { description: "a method and a path" })),
+    request: Schema.String.pipe(
+      Schema.pattern(/^[A-Z]+ \/\S*$/, { description: 'a method and a path, such as "POST /reset"' }),
+    ),
   }),
   Schema.Struct({ command: Command }),
 )
@@ -39,7 +41,7 @@ const fields = {
 const oneWay = (target: { url?: unknown; command?: unknown; lab?: unknown; decide?: unknown }): string | undefined =>
   [target.url ?? target.command, target.lab, target.decide].filter((way) => way !== undefined).length === 1
     ? undefined
-    : "needs one of url, command, lab and decide"
+    : "needs exactly one of url, command, lab and decide, though a command may have a url"
 
 export const Legacy = Schema.Struct({
   ...fields,
