@@ -4,6 +4,7 @@ import {
   headerOf,
   mediaTypeOf,
   type Observation,
+  type Part,
   type Request,
   type Response,
   type SideEffect,
@@ -16,7 +17,7 @@ import type { Precedent } from "./find/json.ts"
 import { findUrl, memberAt } from "./find/url.ts"
 import { findInKey, findValues } from "./find/values.ts"
 import type { Known } from "./known.ts"
-import type { Place } from "./place.ts"
+import { amongSiblings, type Place } from "./place.ts"
 import { about, subjectOfPath } from "./rules/subjects.ts"
 
 /** Takes what a pass finds. */
@@ -43,9 +44,9 @@ const DESCRIBING = /^(?:content-(?:type|encoding|transfer-encoding)|accept(?:-en
 
 const findShapes: Finder = (text, place, search) => findValues(text, place, { ...search, known: [] })
 
-interface Message {
-  readonly headers: ReadonlyArray<Header>
-  readonly body: Body
+const nameOf = ({ headers }: Part): string => {
+  const name = /;\s*name=(?:"([^"]*)"|([^;]*))/i.exec(headerOf(headers, "content-disposition") ?? "")
+  return name?.[1] ?? name?.[2] ?? "part"
 }
 
 /** One walk over every text of decoded messages. */
@@ -146,8 +147,8 @@ export class Pass {
     })
   }
 
-  private body({ headers, body }: Message, place: Place, precedent: Precedent | undefined, recorded?: Body): Body {
-    if (body.kind === "parts") return { kind: "parts", parts: body.parts.map((part) => this.part(part, place)) }
+  private body({ headers, body }: Part, place: Place, precedent: Precedent | undefined, recorded?: Body): Body {
+    if (body.kind === "parts") return { kind: "parts", parts: this.parts(body.parts, place) }
     if (body.kind !== "text") {
       this.sink.opaque(place)
       return body
@@ -162,9 +163,11 @@ export class Pass {
     return findings.length === 0 ? body : { kind: "text", text: masked }
   }
 
-  private part(part: Message, whole: Place): Message {
-    const name = /;\s*name=(?:"([^"]*)"|([^;]*))/i.exec(headerOf(part.headers, "content-disposition") ?? "")
-    const place = memberAt(whole, name?.[1] ?? name?.[2] ?? "part")
-    return { headers: this.headers(part.headers, whole.named("part")), body: this.body(part, place, undefined) }
+  private parts(parts: ReadonlyArray<Part>, whole: Place): Array<Part> {
+    const places = amongSiblings(parts.map((part) => memberAt(whole, nameOf(part))))
+    return parts.map((part, at) => ({
+      headers: this.headers(part.headers, whole.named("part")),
+      body: this.body(part, places[at]!, undefined),
+    }))
   }
 }

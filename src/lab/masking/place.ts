@@ -26,7 +26,7 @@ const LONGEST_FIELD = 1000
 const DEEPEST = 2 * LIMITS.nesting
 
 const ADDED: Rule = { kind: "configured", total: true }
-const PERSONAL: ReadonlySet<string> = new Set(["email", "phone", "birth-date", "name", "national-id"])
+const PERSONAL: ReadonlySet<string> = new Set(["email", "phone", "birth-date", "name", "national-id", "address"])
 
 /** Whether a key is itself sensitive. Among credentials, an irregular one is a credential too. */
 const isSecret = (key: string, around: Rule | undefined): boolean =>
@@ -143,3 +143,9 @@ export class Place {
     return place
   }
 }
+
+/** Fields that stand side by side, with a bare `name` read as a person's if another of them suggests one. */
+export const amongSiblings = (places: ReadonlyArray<Place>): ReadonlyArray<Place> =>
+  places.some((place) => place.suggestsPerson)
+    ? places.map((place) => (place.mayNamePerson ? place.asPersonName : place))
+    : places

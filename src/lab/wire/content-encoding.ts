@@ -1,5 +1,5 @@
-import { Decompress } from "fzstd"
 import { brotliDecompressSync, gunzipSync, inflateRawSync, inflateSync } from "node:zlib"
+import { zstdDecoder } from "../../kernel/formats/zstd.ts"
 import type { Header } from "../../kernel/model/exchange.ts"
 import { inMebibytes, LIMITS } from "../../kernel/model/limits.ts"
 import type { Problem } from "./problem.ts"
@@ -7,10 +7,13 @@ import type { Problem } from "./problem.ts"
 const CAP = { maxOutputLength: LIMITS.bodyBytes }
 const TOO_LARGE = "ERR_BUFFER_TOO_LARGE"
 
+/** The most that HTTP lets a zstd sender ask for. */
+const ZSTD_WINDOW = 8 * 1024 * 1024
+
 const unzstd = (bytes: Buffer): Buffer => {
   const blocks: Array<Uint8Array> = []
   let size = 0
-  new Decompress((block) => {
+  zstdDecoder(ZSTD_WINDOW, (block) => {
     if ((size += block.length) > LIMITS.bodyBytes) throw Object.assign(new RangeError(), { code: TOO_LARGE })
     blocks.push(block)
   }).push(bytes, true)

@@ -12,7 +12,7 @@ describe("a field's name", () => {
     card: "cardNumber creditcardnumber cc_num pan cvv cvc2 exp_month",
     "bank-account": "iban debtorIBAN accountNumber routing_number",
     email: "email e-mail contactEmails emailAddress",
-    phone: "phone phoneNumber mobile telephone msisdn",
+    phone: "phone phoneHome phoneNumber mobile telephone msisdn",
     ip: "ip clientIp ip_address ipv6 X-Forwarded-For REMOTE_ADDR",
     device: "deviceId device_fingerprint imei idfa macAddress",
     "fraud-id": "fraudId risk_assessment_id blackbox",

@@ -73,6 +73,28 @@ describe("only the secret changes", () => {
        <p><2></p><td class="wide phone"><3></td><script>go({"user":{"name":"<4>"}}); apiKey = "<5>"</script>`,
     ],
     [
+      "HTML that names its fields in captions and headings",
+      "text/html",
+      `<table><tr><th>Name<th><a>Phone</a><th>Total</tr><tr><td>I<td><i>55</i><td>9</table><dt>Born</dt><dd>1980</dd>
+       <p><b>Fax:</b> 56</p><label>Password:</label><input> Remember me<address>A 1<br>Oslo</address>Home`,
+      `<table><tr><th>Name<th><a>Phone</a><th>Total</tr><tr><td><1><td><i><2></i><td>9</table><dt>Born</dt><dd><3></dd>
+       <p><b>Fax:</b> <4></p><label>Password:</label><input> Remember me<address><5><br><6></address>Home`,
+    ],
+    [
+      "XML with names beside personal data",
+      "text/xml",
+      '<r><a><name>I</name><fax>1</fax></a><b><name>Lamp</name></b><c name="T" dob="2"/></r>',
+      '<r><a><name><1></name><fax><2></fax></a><b><name>Lamp</name></b><c name="<3>" dob="<4>"/></r>',
+    ],
+    [
+      "a form with a name beside personal data",
+      "application/x-www-form-urlencoded",
+      "name=I&fax=1",
+      "name=<1>&fax=<2>",
+    ],
+    ["YAML", "application/yaml", "db:\n  password: two words\n  port: 1\n", "db:\n  password: <1>\n  port: 1\n"],
+    ["a mailbox", "text/plain", "sent to Ines Varga <a@b.example>", "sent to <1> <<2>>"],
+    [
       "CSV",
       "text/csv",
       'id;Name;"Phone number";total\r\n1;"I ""V""";55;4539148803436467\r\n',

@@ -6,11 +6,7 @@ import { makeScanner } from "../../../src/lab/masking/scanner.ts"
 import { maskingWith, numbered, textOf } from "../../support/masking.ts"
 import { leaksIn, plantedExchange } from "../../support/planting.ts"
 
-const seeded = (numRuns: number) => ({
-  seed: Number(process.env.SEED ?? 20),
-  numRuns: numRuns * Number(process.env.MORE ?? 1),
-  endOnFailure: true,
-})
+const seeded = (numRuns: number) => ({ seed: 20, numRuns, endOnFailure: true })
 const { masking, record } = maskingWith()
 
 describe("secrets planted at random places in every format", () => {

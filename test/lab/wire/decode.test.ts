@@ -55,6 +55,10 @@ describe("content-encoding", () => {
     expect(decode(zstdRuns(9, 2).subarray(0, -4), "", "zstd")).toHaveProperty("problem")
   })
 
+  it("is refused when zstd asks for a huge window", () => {
+    expect(decode(zstdRuns(2, 2).fill(0xa0, 5, 6), "", "zstd")).toHaveProperty("problem")
+  })
+
   it("stops at the limit", () => {
     const mebibyte = gzipSync(Buffer.alloc(1 << 20))
     const gzip = Buffer.concat(Array.from({ length: (LIMITS.bodyBytes >> 20) * 8 }, () => mebibyte))

@@ -1,6 +1,7 @@
-import type { Place } from "../place.ts"
+import { amongSiblings, type Place } from "../place.ts"
 import { ATTRIBUTE, ELEMENT_TEXT, findEscaped } from "./escapes.ts"
-import { collect, type Finding, type Findings, type Search } from "./finding.ts"
+import { collect, type Finding, type Findings, type Search, settle } from "./finding.ts"
+import { HtmlFields } from "./html-fields.ts"
 import { memberAt } from "./url.ts"
 import { findInKey } from "./values.ts"
 
@@ -14,8 +15,6 @@ const SCRIPT_END = /<\/script/gi
 /** Attributes that name the field whose value the element carries. */
 const NAMING = /^(?:name|key|itemprop|property|id|type|class)$/i
 const CARRYING = /^(?:value|content)$/i
-/** HTML elements whose own text is often one value. */
-const HOLDERS = /^(?:textarea|span|td|dd|div|p|li|b|strong|code|output)$/i
 
 export const isMarkup = (text: string): boolean => /^[\s\ufeff]*</.test(text) && text.search(TAG) >= 0
 
@@ -61,6 +60,9 @@ interface Open {
   readonly place: Place
   /** The text of its last `<name>` or `<key>`, which names a `<value>` after it. */
   label?: string
+  /** What to mask in its `<name>` if another of its children turns out to suggest a person. */
+  ifPerson?: Array<Finding>
+  isPerson?: boolean
 }
 
 /** XML or HTML, well formed or not. In HTML a tag's name says nothing, and need not be closed. */
@@ -72,15 +74,21 @@ export const findMarkup = (
 ): Findings => {
   const found: Array<Finding> = []
   const open: Array<Open> = [{ name: "", place: outermost }]
-  let holder: Place | undefined
+  const html = isHtml ? new HtmlFields(outermost) : undefined
+  const withNames: Array<Open> = []
   let done = 0
   const readText = (end: number): void => {
     const written = text.slice(done, end)
-    const { place } = open.at(-1)!
-    if (open.length > 1 && (place.name === "name" || place.name === "key")) open.at(-2)!.label = written.trim()
-    if (/\S/.test(written))
-      collect(found, findEscaped(search.field, ELEMENT_TEXT, written, holder ?? place, search), done)
-    holder = undefined
+    if (!/\S/.test(written)) return
+    const place = html?.placeOf(written) ?? open.at(-1)!.place
+    const findAs = (field: Place): Findings => findEscaped(search.field, ELEMENT_TEXT, written, field, search)
+    collect(found, findAs(place), done)
+    const around = open.at(-2)
+    if (around === undefined) return
+    if (place.name === "name" || place.name === "key") around.label = written.trim()
+    if (!place.mayNamePerson) return
+    if (around.ifPerson === undefined) withNames.push(around)
+    collect((around.ifPerson ??= []), findAs(place.asPersonName), done)
   }
   const readRaw = (start: number, end: number): void =>
     collect(found, search.field(text.slice(start, end), outermost, search), start)
@@ -92,16 +100,20 @@ export const findMarkup = (
     const [attributes, end] = attributesAt(text, from)
     const labelled = element.name === "value" && around.label !== undefined ? element.labelled(around.label) : undefined
     const named = element.rule === undefined ? (labelled ?? namedBy(attributes, element)) : undefined
-    for (const { name, nameStart, value, start } of attributes) {
+    around.isPerson ||= element.suggestsPerson
+    const places = isHtml
+      ? attributes.map(({ name }) => element.labelled(name))
+      : amongSiblings(attributes.map(({ name }) => element.child(`@${localName(name)}`)))
+    for (const [index, { name, nameStart, value, start }] of attributes.entries()) {
       if (name.startsWith("xmlns")) continue
-      const own = isHtml ? element.labelled(name) : element.child(`@${localName(name)}`)
+      const own = places[index]!
       collect(found, findInKey(name, own, search), nameStart)
       const place = named !== undefined && CARRYING.test(name) ? named : own
       collect(found, findEscaped(search.field, ATTRIBUTE, value, place, search), start)
     }
     TAG_END.lastIndex = end
     const closer = TAG_END.exec(text)?.[0] ?? ""
-    if (isHtml) holder = /^address$/i.test(tag) ? element.labelled(tag) : HOLDERS.test(tag) ? named : undefined
+    if (html !== undefined) html.open(tag.toLowerCase(), named)
     else if (!closer.includes("/")) open.push({ name: tag, place: named ?? element })
     if (!isHtml || tag.toLowerCase() !== "script") return end + closer.length
     SCRIPT_END.lastIndex = end
@@ -127,6 +139,7 @@ export const findMarkup = (
       readRaw(start, text.endsWith("-->", at) ? Math.max(start, at - 3) : at)
     } else if (slash === "") at = readTag(tag, at)
     else {
+      html?.close(tag.toLowerCase())
       const depth = open.slice(-8).findLastIndex(({ name }) => name === tag)
       if (depth >= 0) {
         open.length = Math.max(0, open.length - 8) + depth
@@ -139,5 +152,6 @@ export const findMarkup = (
     done = at
   }
   readText(text.length)
-  return found
+  const names = withNames.flatMap(({ isPerson, ifPerson }) => (isPerson ? ifPerson! : []))
+  return names.length === 0 ? found : settle(names.concat(found), text)
 }

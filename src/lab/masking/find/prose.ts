@@ -1,4 +1,5 @@
 import type { Place } from "../place.ts"
+import type { Rule } from "../rules/rule.ts"
 import { findEscaped, JSON_STRING } from "./escapes.ts"
 import { collect, type Finder, type Finding, type Findings, type Search, settle } from "./finding.ts"
 import { closingQuote, findJsonFragment } from "./json-fragment.ts"
@@ -29,6 +30,12 @@ const LINE = /[^\r\n"'<]*/y
 /** Up to the end of the line, or the next name. */
 const PHRASE = /(?:(?!,? \w{1,32}[:=])[^\r\n<;"|}]){0,200}/y
 const SPACED: ReadonlySet<string> = new Set(["name", "address", "phone", "birth-date"])
+
+/** A password is one word in a sentence, and the rest of the line in YAML. */
+const mayHaveSpaces = ({ kind, only }: Rule, text: string, nameStart: number): boolean =>
+  kind === "password"
+    ? /(?:^|\n) *$/.test(text.slice(Math.max(0, nameStart - 40), nameStart))
+    : !only && SPACED.has(kind)
 
 const endOf = (pattern: RegExp, text: string, from: number): number => {
   pattern.lastIndex = from
@@ -63,7 +70,8 @@ const namedValue = (text: string, match: RegExpExecArray, outer: Place, search: 
     const end = closingQuote(text, start, quote)
     return { start, end, findings: findEscaped(search.field, JSON_STRING, text.slice(start, end), place, search) }
   }
-  const isPhrase = labelled !== undefined && rule?.only === undefined && SPACED.has(rule?.kind ?? "")
+  const isPhrase =
+    labelled !== undefined && rule !== undefined && mayHaveSpaces(rule, text, match.index - labelled.length)
   const end = endOf(tagged ? ELEMENT_TEXT : rule?.syntax ? LINE : isPhrase ? PHRASE : WORD, text, start)
   // A card or an account number that is written in groups goes on past its first word.
   const isCutShort = !tagged && !isPhrase && /^[A-Z\d]{4} [A-Z\d]{4}/.test(text.slice(start, start + 9))

@@ -1,4 +1,4 @@
-import type { Place } from "../place.ts"
+import { amongSiblings, type Place } from "../place.ts"
 import { type Escapes, findEscaped } from "./escapes.ts"
 import { collect, type Finder, type Finding } from "./finding.ts"
 
@@ -13,18 +13,11 @@ const cellEnd = (text: string, from: number): number => {
   return at < 0 ? text.length : at
 }
 
-/** The first row's cells as the fields that they name. */
-const columnsOf = (headings: ReadonlyArray<string>, table: Place): Array<Place> => {
-  const columns = headings.map((heading) => table.labelled(heading))
-  const isOfPeople = columns.some((column) => column.suggestsPerson)
-  return columns.map((column) => (isOfPeople && column.mayNamePerson ? column.asPersonName : column))
-}
-
 /** CSV, with whichever of comma, semicolon and tab comes first as its separator. */
 export const findTable: Finder = (text, table, search) => {
   const found: Array<Finding> = []
   const boundary = new RegExp(`[${/[,;\t]/.exec(text)?.[0] ?? ","}\r\n]`, "g")
-  const headings: Array<string> = []
+  const headings: Array<Place> = []
   let columns: ReadonlyArray<Place> | undefined
   let column = 0
   for (let at = 0; at < text.length;) {
@@ -39,9 +32,9 @@ export const findTable: Finder = (text, table, search) => {
     const end = boundary.exec(text)?.index ?? text.length
     const bare = text.slice(at, end)
     collect(found, search.field(bare, place, search), at)
-    if (columns === undefined) headings.push(quoted + bare)
+    if (columns === undefined) headings.push(table.labelled(quoted + bare))
     const endsRow = text[end] === "\n" || text[end] === "\r"
-    if (endsRow) columns ??= columnsOf(headings, table)
+    if (endsRow) columns ??= amongSiblings(headings)
     column = endsRow ? 0 : column + 1
     at = end + 1
   }

@@ -1,4 +1,4 @@
-import type { Place } from "../place.ts"
+import { amongSiblings, type Place } from "../place.ts"
 import { OPAQUE_VALUE } from "../rules/rule.ts"
 import { findWhole } from "./credentials.ts"
 import { findEscaped, FORM, unescaped, URL_PATH } from "./escapes.ts"
@@ -30,16 +30,16 @@ const findInName: Finder = (name, place, search) =>
 
 export const findForm: Finder = (text, place, search) => {
   const found: Array<Finding> = []
+  const pairs = text.split("&")
+  const names = pairs.map((pair) => pair.slice(0, pair.indexOf("=") + 1))
+  const members = amongSiblings(
+    names.map((name) => (name === "" ? place : memberAt(place, unescaped(name.slice(0, -1), FORM)))),
+  )
   let at = 0
-  for (const pair of text.split("&")) {
-    const equals = pair.indexOf("=")
-    if (equals < 0) collect(found, findEscaped(search.field, FORM, pair, place, search), at)
-    else {
-      const name = pair.slice(0, equals)
-      const member = memberAt(place, unescaped(name, FORM))
-      collect(found, findEscaped(findInName, FORM, name, member, search), at)
-      collect(found, findEscaped(search.field, FORM, pair.slice(equals + 1), member, search), at + equals + 1)
-    }
+  for (const [index, pair] of pairs.entries()) {
+    const [name, member] = [names[index]!, members[index]!]
+    if (name !== "") collect(found, findEscaped(findInName, FORM, name.slice(0, -1), member, search), at)
+    collect(found, findEscaped(search.field, FORM, pair.slice(name.length), member, search), at + name.length)
     at += pair.length + 1
   }
   return withSpanning(found, text, place, search)

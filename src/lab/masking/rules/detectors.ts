@@ -147,6 +147,13 @@ export const DETECTORS: ReadonlyArray<Detector> = [
     pattern: /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[A-Za-z\d+/=\s]+(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?/g,
   },
   {
+    // The display name of a mailbox.
+    kind: "name",
+    sign: / </,
+    pattern: /(?<!\p{L})\p{Lu}[\p{L}'.-]{0,30}(?: \p{Lu}[\p{L}'.-]{0,30}){0,3}(?="? <[^\s<>@]{1,64}@)/gu,
+    doubtful: () => true,
+  },
+  {
     kind: "address",
     sign: /\d[A-Za-z]? [A-Z]/,
     pattern: new RegExp(

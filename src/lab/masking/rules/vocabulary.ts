@@ -10,7 +10,7 @@ const NEUTRAL =
 
 /** These only wrap their content, which keeps the meaning that it would have without them. */
 const WRAPPERS =
-  /(?:(?:^|_)(?:data|info|details?|items?|results?|attributes|records?|list|nodes?|edges|body|payload|content|row|before|after))+$/
+  /(?:(?:^|_)(?:data|info|details?|items?|results?|attributes|records?|list|nodes?|edges|body|payload|content|row|before|after|to|check))+$/
 
 const LONGEST_NAME = 80
 
@@ -25,7 +25,11 @@ export const wordsOf = (name: string): string =>
 
 export const squeezed = (words: string): string => words.replaceAll("_", "")
 
-const SECOND_FORM = /^(?:value|val|hash|digest|raw|plain|text|string|list|confirm|confirmation|encrypted|base64)$/
+/** Words that follow a head noun without changing it, as in `passwordHash` and `phoneHome`. */
+const TRAILING: ReadonlySet<string> = new Set(
+  `value val hash digest raw plain text string list encrypted base64 confirm confirmation again repeat old new current
+  primary secondary alt home work billing shipping`.split(/\s+/),
+)
 
 /** `a {b,c}` gives `ab` and `ac`. */
 const expand = (pattern: string): Array<string> => {
@@ -50,8 +54,8 @@ const GLUED = [...ROWS].filter(([name]) => name.startsWith("*"))
 const rowOf = (words: ReadonlyArray<string>, owner: string): number => {
   const last = words.at(-1)!
   const unnumbered = last.replace(/\d{1,2}$/, "")
-  const isSecondForm = words.length > 1 && (unnumbered === "" || SECOND_FORM.test(last))
-  let row = isSecondForm ? rowOf(words.slice(0, -1), owner) : NAMES.length
+  const isTrailing = words.length > 1 && (unnumbered === "" || TRAILING.has(last))
+  let row = isTrailing ? rowOf(words.slice(0, -1), owner) : NAMES.length
   const consider = (name: string): number => (row = Math.min(row, ROWS.get(name) ?? row))
   for (let name of new Set([last, unnumbered, unnumbered.replace(/s$/, ""), unnumbered.replace(/es$/, "")])) {
     consider(name)
