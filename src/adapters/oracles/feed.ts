@@ -32,5 +32,6 @@ export const movementsOf = (types: OneOracle["types"] = {}): Movements => {
   return (type) => known.get(type.toUpperCase()) ?? "unknown"
 }
 
+/** A window is large, so its rows become its events in place. Oracles run one at a time. */
 export const eventsOf = (rows: ReadonlyArray<Row>, movementOf: Movements): Array<BillingEvent> =>
-  (rows as ReadonlyArray<Row<typeof FEED_FIELDS>>).map((row) => ({ ...row, movement: movementOf(row.type) }))
+  (rows as ReadonlyArray<Row<typeof FEED_FIELDS>>).map((row) => Object.assign(row, { movement: movementOf(row.type) }))

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache"
 import type { Fields } from "../../../kernel/model/oracle.ts"
 import { OracleUnavailable } from "../../../kernel/model/unverifiable.ts"
 import type { Source } from "../../../kernel/settings/oracles.ts"
@@ -57,14 +58,18 @@ export const foldName = (name: string): string =>
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null
 
+/** Every record of a list repeats the same few names. */
+const folded = new LRUCache<string, string>({ max: 1000, memoMethod: foldName })
+const fold = (name: string): string => folded.get(name) ?? folded.memo(name)
+
 /** A member by its name in any spelling, or a nested one by a dotted path. */
 export const memberOf = (record: unknown, name: string): unknown => {
   if (!isRecord(record)) return undefined
   if (Object.hasOwn(record, name)) return record[name]
   const dot = name.indexOf(".")
   if (dot > 0) return memberOf(memberOf(record, name.slice(0, dot)), name.slice(dot + 1))
-  const folded = foldName(name)
-  const key = Object.keys(record).find((candidate) => foldName(candidate) === folded)
+  const wanted = fold(name)
+  const key = Object.keys(record).find((candidate) => fold(candidate) === wanted)
   return key === undefined ? undefined : record[key]
 }
 

@@ -1,4 +1,3 @@
-import isISO8601 from "validator/lib/isISO8601.js"
 import type { FieldKind, Fields, Row } from "../../../kernel/model/oracle.ts"
 import type { Source } from "../../../kernel/settings/oracles.ts"
 import { Exact, PLACES } from "../money.ts"
@@ -10,12 +9,14 @@ const TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|UTC|[
 /** A time without a zone is in UTC, whatever the machine's is. */
 const readTime = (cell: string, bareDateAt: string): string | undefined => {
   const [, date, time = bareDateAt, zone = "Z"] = TIME.exec(cell) ?? []
-  if (date === undefined || !isISO8601.default(date, { strict: true })) return undefined
+  // Date would read 30 February as a day in March.
+  if (date === undefined || new Date(date).getUTCDate() !== Number(date.slice(8))) return undefined
   const offset = zone === "UTC" ? "Z" : /^[+-]\d\d$/.test(zone) ? `${zone}:00` : zone
   return new Date(`${date}T${time}${offset}`).toJSON() ?? undefined
 }
 
 const readCurrency = (cell: string): string | undefined => {
+  if (PLACES.has(cell)) return cell
   const code = cell.normalize("NFKC").toUpperCase()
   return /^[A-Z]{3}$/.test(code) ? code : undefined
 }
@@ -67,7 +68,8 @@ export const decodeRows = (
 
   return records.cells.map((cells, index) => {
     const row: Record<string, string | undefined> = {}
-    for (const [at, { field, name, required }] of columns.entries()) {
+    for (let at = 0; at < columns.length; at++) {
+      const { field, name, required } = columns[at]!
       const cell = cells[at]!
       if (cell === "") {
         if (required) throw unreadable(`${records.placeOf(index)} has no ${name}. Fill it in, or check \`columns\``)
