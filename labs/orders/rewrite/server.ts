@@ -20,7 +20,7 @@ const place = async (request: IncomingMessage): Promise<Answer> => {
   const basket = (await json(request).catch(() => Promise.reject(new Refused(400, "malformed JSON")))) as Basket
   if (!isBasket(basket)) throw new Refused(422, "invalid order")
   const id = await checkout(basket)
-  return [201, (await reads.order(id))[0], { location: `http://${request.headers.host}/orders/${id}` }]
+  return [201, (await reads.order(id))[0], { location: `/orders/${id}` }]
 }
 
 const route = async (request: IncomingMessage): Promise<Answer> => {
