@@ -33,7 +33,9 @@ const counterexampleLines = (report: Report): Array<string> => {
   if (shown === undefined) return []
   const { id, fixture, difference } = shown
   return [
-    `${fixture === undefined ? "An oracle's gap" : requestLine(PLAIN, fixture.request, 100)} (${PLAIN.code(id)})`,
+    fixture === undefined
+      ? `An oracle's gap at event ${PLAIN.code(id)}`
+      : `${requestLine(PLAIN, fixture.request, 100)} (${PLAIN.code(id)})`,
     differenceLine(PLAIN, difference, VALUE_WIDTH),
     ...minimizedLines(PLAIN, report),
   ]

@@ -16,7 +16,7 @@ const REMEDIES = {
   TARGET_NOT_ALLOWED: "Add the host to the adapter's `allowHosts` if requests may go there.",
   MASKING_NOT_APPROVED: "Have the class signed off with `harness mask approve`.",
   MASK_KEY_UNAVAILABLE: "Supply the key and the vault that the set was recorded with, or record the unit again.",
-  ORACLE_UNAVAILABLE: "Give the oracle its source, then verify again.",
+  ORACLE_UNAVAILABLE: "Give the oracle a feed and a source that it can read, then verify again.",
 } as const
 
 export type Reason = keyof typeof REMEDIES
