@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer"
+import { TextDecoder } from "node:util"
 import type { Format } from "../../kernel/formats/media-type.ts"
 import type { Problem } from "./problem.ts"
 
@@ -25,10 +26,19 @@ export const ownCharset = (bytes: Buffer, format: Format): string | undefined =>
   return named === undefined || /^utf-?16/i.test(named) ? undefined : named
 }
 
-const decode = (bytes: Buffer, charset: string): string | undefined => {
-  if (/^utf-?8$/i.test(charset)) return isUtf8(bytes) ? bytes.toString() : undefined
+/** Undefined for UTF-8, and for a label that names no charset, which clients pass over. */
+const decoderOf = (charset: string): TextDecoder | undefined => {
   try {
-    const decoder = new TextDecoder(charset, { fatal: true })
+    return /^utf-?8$/i.test(charset) ? undefined : new TextDecoder(charset, { fatal: true })
+  } catch {
+    return undefined
+  }
+}
+
+const decode = (bytes: Buffer, charset: string): string | undefined => {
+  const decoder = decoderOf(charset)
+  if (decoder === undefined) return isUtf8(bytes) ? bytes.toString() : undefined
+  try {
     // In one call, some releases of Node read windows-1252 as Latin-1, so the text would depend on the release.
     return decoder.decode(bytes, { stream: true }) + decoder.decode()
   } catch {

@@ -73,6 +73,7 @@ describe("a charset", () => {
     ["text/plain; charset=shift_jis", Buffer.from("93fa967b", "hex"), "日本"],
     ["application/json", Buffer.from('\ufeff"ü"', "utf16le"), '"ü"'],
     ["application/json; charset=latin1", Buffer.from('\ufeff"ü"'), '"ü"'],
+    ["application/json; charset=utf8mb4", Buffer.from('"ü"'), '"ü"'],
     ["text/csv", Buffer.from("\ufeffü"), "\ufeffü"],
     [
       "text/xml",
