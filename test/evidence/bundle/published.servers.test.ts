@@ -5,7 +5,7 @@ import { afterAll, beforeAll, expect, test, vi } from "vitest"
 import { eraseFromBundle, quarantineBundle } from "../../../src/evidence/bundle/erasure.ts"
 import { listBundles } from "../../../src/evidence/bundle/shelf.ts"
 import { evidenceDesk, priced } from "../../support/bundles.ts"
-import { startMinio } from "../../support/minio.ts"
+import { startMinio } from "../../support/minio-server.ts"
 import { Project } from "../../support/project.ts"
 import { evidenceContract } from "./contract.ts"
 
