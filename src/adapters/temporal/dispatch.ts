@@ -1,33 +1,19 @@
-import type { Client } from "@temporalio/client"
-import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
 import { type Failure, InvalidInput } from "../../kernel/model/failure.ts"
-import type { Plan, ShardResult } from "./protocol.ts"
+import type { Plan, ShardResult, StillWaiting } from "./protocol.ts"
+import { resultsOf } from "./results.ts"
 import { optional, taskQueueOf, temporal, type TemporalSettings } from "./sdk.ts"
 
-/** A worker that lives asks for work about once a minute. */
-const SILENT_AFTER_MS = 90_000
-const LOOK_EVERY = "15 seconds"
-const WORKFLOW_TASKS = 1
+/** A Temporal that is down must not hold up the exit. */
+const STOP_WITHIN_MS = 3000
 
-/** Ends only by failing, once no worker is listening: Temporal itself would wait for one for ever. */
-const whileStaffed = (client: Client, taskQueue: string): Effect.Effect<never, Failure> =>
-  Effect.gen(function* () {
-    yield* Effect.sleep(LOOK_EVERY)
-    const query = { namespace: client.options.namespace, taskQueue: { name: taskQueue }, taskQueueType: WORKFLOW_TASKS }
-    const { pollers } = yield* temporal("ask Temporal for its workers", () =>
-      client.workflowService.describeTaskQueue(query),
-    )
-    const since = (yield* Clock.currentTimeMillis) - SILENT_AFTER_MS
-    if (pollers.some(({ lastAccessTime }) => Number(lastAccessTime?.seconds ?? 0) * 1000 > since)) return
-    return yield* new InvalidInput({
-      problem: `No worker is taking work from the task queue ${taskQueue}.`,
-      next: "Start one with `harness worker`.",
-    })
-  }).pipe(Effect.forever)
+/** Temporal runs one workflow of an id at a time, which keeps two runs of a scenario from mixing their writes. */
+const workflowIdOf = ({ job, mayRetry }: Plan, taskQueue: string): string =>
+  [taskQueue, job.adapter, job.unit, mayRetry ? job.runId : "scenario"].join("/")
 
-/** Runs a plan's workflow to its end. A run that is interrupted or fails takes its workflow with it. */
-export const dispatch = (settings: TemporalSettings, plan: Plan): Effect.Effect<ReadonlyArray<ShardResult>, Failure> =>
+/** Runs a plan's workflow, and gives each shard's result in order. The workflow ends with the stream. */
+export const dispatch = (settings: TemporalSettings, plan: Plan): Stream.Stream<ShardResult, Failure> =>
   Effect.gen(function* () {
     const sdk = yield* optional(() => import("@temporalio/client"))
     const { address, namespace } = settings
@@ -37,13 +23,33 @@ export const dispatch = (settings: TemporalSettings, plan: Plan): Effect.Effect<
     )
     const client = new sdk.Client({ connection, namespace })
     const taskQueue = taskQueueOf(settings)
-    const workflowId = `verify-${plan.job.adapter}-${plan.job.unit}-${plan.job.runId}`
+    const workflowId = workflowIdOf(plan, taskQueue)
     const options = { taskQueue, workflowId, workflowExecutionTimeout: "24 hours" } as const
-    const handle = yield* Effect.acquireRelease(
-      temporal("start the workflow", () => client.workflow.start("replayShards", { ...options, args: [plan] })),
-      (started, exit) =>
-        exit._tag === "Success" ? Effect.void : Effect.ignore(temporal("stop the workflow", () => started.terminate())),
+    const handle = yield* temporal("start the workflow", () =>
+      client.workflow.start("replayShards", { ...options, args: [plan] }),
+    ).pipe(
+      Effect.mapError((error) =>
+        error.cause instanceof sdk.WorkflowExecutionAlreadyStartedError
+          ? new InvalidInput({
+              problem: `The workers are running this scenario for another verify, as the workflow ${workflowId}.`,
+              next: "Wait for it, then run the command again. That of a killed verify ends within a minute.",
+            })
+          : error,
+      ),
+      // Temporal refuses to stop a workflow that has ended, which is as good.
+      Effect.acquireRelease((started) =>
+        Effect.ignore(
+          temporal("stop the workflow", () =>
+            client.withDeadline(Date.now() + STOP_WITHIN_MS, () => started.terminate()),
+          ),
+        ),
+      ),
     )
-    const results = temporal("replay on the workers", () => handle.result() as Promise<Array<ShardResult>>)
-    return yield* Effect.raceFirst(results, whileStaffed(client, taskQueue))
-  }).pipe(Effect.scoped)
+    yield* temporal("signal the workflow", () => handle.signal("stillWaiting" satisfies StillWaiting)).pipe(
+      Effect.ignore,
+      Effect.delay(plan.patienceMs / 3),
+      Effect.forever,
+      Effect.forkScoped,
+    )
+    return resultsOf(client, handle, taskQueue, plan.shards)
+  }).pipe(Stream.unwrapScoped)

@@ -28,11 +28,19 @@ export interface Plan {
   readonly shards: ReadonlyArray<Shard>
   /** False for a scenario that writes. */
   readonly mayRetry: boolean
+  /** How long the workflow goes on without a signal. */
+  readonly patienceMs: number
 }
 
-/** The hash of each segment's answers, or what stood in the way. */
-export type ShardResult =
-  { readonly hashes: ReadonlyArray<string> } | { readonly obstacle: Pick<Unverifiable, "_tag" | "detail" | "remedy"> }
+export interface ShardResult {
+  readonly from: number
+  /** The hash of each segment's answers, up to the obstacle if there was one. */
+  readonly hashes: ReadonlyArray<string>
+  readonly obstacle?: Pick<Unverifiable, "_tag" | "detail" | "remedy">
+}
+
+/** The signal by which a verify shows its workflow that it lives. */
+export type StillWaiting = "stillWaiting"
 
 export interface Activities {
   readonly replayShard: (job: JobRef, shard: Shard) => Promise<ShardResult>

@@ -17,9 +17,12 @@ import type { TemporalSettings } from "./sdk.ts"
 /** Half of Temporal's limit on a workflow's pending activities. */
 const MOST_SHARDS = 1000
 
+/** At three signals in each, a day's run stays within Temporal's limits on signals and on history. */
+const PATIENCE_MS = 60_000
+
 export const shardsOf = (from: number, to: number): Array<Shard> => {
   const size = Math.ceil((to - from) / MOST_SHARDS)
-  return Array.from({ length: size && Math.ceil((to - from) / size) }, (_, at) => ({
+  return Array.from({ length: Math.ceil((to - from) / size) }, (_, at) => ({
     from: from + at * size,
     to: Math.min(to, from + (at + 1) * size),
   }))
@@ -48,17 +51,22 @@ export const makeTemporalRunner = (
     replay: (job) =>
       Effect.gen(function* () {
         const { set, from, to = set.segments.length } = job
+        if (from === to) return Stream.empty
         const runId = yield* drop.open
-        const shards = (yield* isDivisible(job)) ? shardsOf(from, to) : [{ from, to }]
+        // Replayed whole, a damaged set is judged up to the damage, as it is without workers.
+        const isSplit = yield* Effect.catchIf(isDivisible(job), Errors.isUnverifiable, () => Effect.succeed(false))
+        const shards = isSplit ? shardsOf(from, to) : [{ from, to }]
         yield* Effect.log(`Handing ${plural(shards.length, "shard")} to the workers.`)
-        const hashes: Array<string> = []
-        for (const result of yield* dispatch(settings, { job: refOf(job, runId), shards, mayRetry: !isOrdered(job) })) {
-          if ("obstacle" in result)
-            return yield* Effect.fail<Errors.Unverifiable>(new Errors[result.obstacle._tag](result.obstacle))
-          hashes.push(...result.hashes)
-        }
-        return Stream.mapEffect(segmentsOf(set, job), (segment) =>
-          Effect.map(drop.get(runId, segment, hashes[segment.index - from]!), (answers) => ({ segment, answers })),
+        const plan = { job: refOf(job, runId), shards, mayRetry: !isOrdered(job), patienceMs: PATIENCE_MS }
+        return Stream.flatMap(dispatch(settings, plan), ({ from, hashes, obstacle }) =>
+          segmentsOf(set, { from, to: from + hashes.length }).pipe(
+            Stream.mapEffect((segment) =>
+              Effect.map(drop.get(runId, segment, hashes[segment.index - from]!), (answers) => ({ segment, answers })),
+            ),
+            Stream.concat(
+              obstacle ? Stream.fail<Errors.Unverifiable>(new Errors[obstacle._tag](obstacle)) : Stream.empty,
+            ),
+          ),
         )
       }).pipe(Stream.unwrapScoped, Stream.provideContext(context)),
   }))

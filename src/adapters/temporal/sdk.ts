@@ -26,5 +26,8 @@ const rootCause = (error: unknown): unknown =>
   error instanceof Error && error.cause instanceof Error ? rootCause(error.cause) : error
 
 /** One call to Temporal. `action` reads after "Could not". */
-export const temporal = <A>(action: string, call: () => Promise<A>): Effect.Effect<A, StorageFailed> =>
+export const temporal = <A>(
+  action: string,
+  call: (signal: AbortSignal) => Promise<A>,
+): Effect.Effect<A, StorageFailed> =>
   Effect.tryPromise({ try: call, catch: (error) => new StorageFailed({ action, cause: rootCause(error) }) })

@@ -46,16 +46,19 @@ export const replayShard = (
   ref: JobRef,
   shard: Shard,
 ): Effect.Effect<ShardResult, Failure, Services> =>
-  Effect.gen(function* () {
-    const job = yield* jobOf(ref, shard)
-    yield* Effect.log(`Replaying batches ${shard.from + 1} to ${shard.to} of ${ref.adapter}/${ref.unit}.`)
-    const hashes = yield* Stream.runCollect(
-      Stream.mapEffect(replay(job, yield* targetsOf(job.unit)), (replayed) => drop.put(ref.runId, replayed)),
+  Effect.suspend(() => {
+    const result = { from: shard.from, hashes: [] as Array<string> }
+    return Effect.gen(function* () {
+      const job = yield* jobOf(ref, shard)
+      yield* Effect.log(`Replaying batches ${shard.from + 1} to ${shard.to} of ${ref.adapter}/${ref.unit}.`)
+      yield* Stream.runForEach(replay(job, yield* targetsOf(job.unit)), (replayed) =>
+        Effect.map(drop.put(ref.runId, replayed), (hash) => result.hashes.push(hash)),
+      )
+      return result
+    }).pipe(
+      Effect.scoped,
+      Effect.catchIf(isUnverifiable, ({ _tag, detail, remedy }) =>
+        Effect.succeed({ ...result, obstacle: { _tag, detail, remedy } }),
+      ),
     )
-    return { hashes: [...hashes] }
-  }).pipe(
-    Effect.scoped,
-    Effect.catchIf(isUnverifiable, ({ _tag, detail, remedy }) =>
-      Effect.succeed({ obstacle: { _tag, detail, remedy } }),
-    ),
-  )
+  })
