@@ -1,37 +1,53 @@
-// Bundles the executable into `outdir`. Code behind a dynamic import becomes a chunk that loads on use.
+// Bundles the executable into `outdir`. Code behind a dynamic import is evaluated on first use.
 import { build } from "esbuild"
 import { readFileSync } from "node:fs"
+import path from "node:path"
 import { fileURLToPath } from "node:url"
 
 const root = fileURLToPath(new URL("..", import.meta.url))
 const manifest = JSON.parse(readFileSync(`${root}/package.json`, "utf8"))
+const common = { absWorkingDir: root, platform: "node", target: "node20.19", logLevel: "error" }
 
-// Native code, packages that read their own files at run time, and the optional clients.
-const external = ["jiti", "libsql", "pg-native", ...Object.keys(manifest.peerDependencies ?? {})]
+const external = [
+  // Native code, and packages that read their own files at run time.
+  "jiti",
+  "libsql",
+  "pg-native",
+  // Drivers so large that merely reading them would slow every command.
+  "@vlasky/zongji",
+  "kafkajs",
+  "mysql2",
+  ...Object.keys(manifest.peerDependencies),
+]
 
-const bundleExecutable = (outdir) =>
-  build({
-    absWorkingDir: root,
-    entryPoints: { harness: "src/bin.ts" },
+/** One function expression, for scripts/launcher.js to compile and call. Gives its file's name. */
+async function bundleProgram(outdir) {
+  const { metafile } = await build({
+    ...common,
     outdir,
-    bundle: true,
-    splitting: true,
-    format: "esm",
-    platform: "node",
-    target: "node20.19",
     external,
+    entryPoints: { program: "src/bin.ts" },
+    entryNames: "[name]-[hash]",
+    outExtension: { ".js": ".cjs" },
+    bundle: true,
+    format: "cjs",
+    metafile: true,
+    minifyWhitespace: true,
+    lineLimit: 400,
+    legalComments: "external",
     // Only local files are opened, so the remote transports need not load.
     alias: { "@libsql/client": "@libsql/client/sqlite3" },
-    // For CommonJS packages that expect it.
-    define: { __filename: "import.meta.filename" },
-    logLevel: "error",
-    banner: {
-      js: 'import { createRequire as __require0 } from "node:module"; const require = __require0(import.meta.url);',
-    },
+    supported: { "dynamic-import": false },
+    define: { "import.meta.url": "__url" },
+    banner: { js: "(function (require, __filename, __dirname, __url) {" },
+    footer: { js: "})" },
   })
+  return path.basename(Object.keys(metafile.outputs).find((name) => name.endsWith(".cjs")))
+}
 
-// Temporal runs workflow code in a sandbox of its own, and takes it as a file.
-const bundleWorkflow = (outdir) =>
-  build({ absWorkingDir: root, entryPoints: ["src/adapters/temporal/workflow.ts"], outdir, format: "esm" })
-
-export const bundle = (outdir) => Promise.all([bundleExecutable(outdir), bundleWorkflow(outdir)])
+export async function bundle(outdir) {
+  const define = { PROGRAM: JSON.stringify(await bundleProgram(outdir)) }
+  // Temporal runs workflow code in a sandbox of its own, and takes it as a file.
+  const entryPoints = { harness: "scripts/launcher.js", workflow: "src/adapters/temporal/workflow.ts" }
+  await build({ ...common, outdir, entryPoints, define, format: "esm" })
+}

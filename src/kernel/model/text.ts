@@ -33,3 +33,6 @@ export const firstMismatch = (a: string, b: string, from = 0, shift = 0): number
   while (at < limit && a.charCodeAt(at) === b.charCodeAt(at + shift)) at++
   return at
 }
+
+/** A copy to keep for long: a slice of a body would keep the whole body in memory. */
+export const detached = (text: string): string => ` ${text}`.slice(1)

@@ -6,6 +6,7 @@ import type { Unanswered } from "../model/answer.ts"
 import { headerOf, type Side } from "../model/exchange.ts"
 import type { Fixture } from "../model/fixture.ts"
 import { NO_SECRETS, type Sealed } from "../model/raw.ts"
+import { detached } from "../model/text.ts"
 import type { Masking } from "../services/masker.ts"
 import { carryInto, idFits, type Place, type Replace } from "./carry.ts"
 
@@ -44,9 +45,6 @@ const REMEMBERED = 50_000
 
 export const keyOf = (value: string, place: Place): string =>
   place.in === "cookie" ? `\0${place.name}=${value}` : place.in === "etag" ? `\0${value}` : value
-
-/** A slice of a body would keep the whole body in memory. */
-export const detached = (text: string): string => ` ${text}`.slice(1)
 
 /** Links each request to the earlier responses that it takes values from. It sees fixtures in recorded order. */
 export class Planner {

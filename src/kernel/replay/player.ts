@@ -5,11 +5,12 @@ import { cookiesSetBy } from "../formats/headers.ts"
 import type { Answer, Answered, Pairing, Unanswered } from "../model/answer.ts"
 import { headerOf, type Side } from "../model/exchange.ts"
 import type { RawObservation, RawRequest, Secrets } from "../model/raw.ts"
+import { detached } from "../model/text.ts"
 import { holdsToken, unmasked } from "../model/token.ts"
 import type { Masking } from "../services/masker.ts"
 import { carryInto } from "./carry.ts"
 import { type Driver, withHeaders } from "./driver.ts"
-import { detached, type Given, keyOf, type Planned, type Planner, type Slot } from "./plan.ts"
+import { type Given, keyOf, type Planned, type Planner, type Slot } from "./plan.ts"
 
 /** A request as it goes to one side. */
 export interface Outgoing {

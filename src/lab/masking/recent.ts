@@ -1,6 +1,6 @@
 import type { Secrets } from "../../kernel/model/raw.ts"
 import { isWord, Known } from "./known.ts"
-import { detached } from "../../kernel/replay/plan.ts"
+import { detached } from "../../kernel/model/text.ts"
 
 const GENERATION = 8192
 const LONGEST = 8192

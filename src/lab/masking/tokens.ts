@@ -1,5 +1,5 @@
 import { createHmac, hash } from "node:crypto"
-import { detached } from "../../kernel/replay/plan.ts"
+import { detached } from "../../kernel/model/text.ts"
 import { canonicalNumber } from "../../kernel/value/decimal.ts"
 import type { MaskKey } from "./key.ts"
 
