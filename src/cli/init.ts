@@ -10,7 +10,7 @@ import { command, flag } from "./frame/command.ts"
 
 const NEXT = [
   'harness mask approve app api --by "Your Name" --reason "why this traffic may be kept, masked"',
-  "harness record app api --listen 127.0.0.1:8080    (or --from FILE, for HAR, .http, curl lines and more)",
+  "harness record app api --listen 127.0.0.1:8080    # or --from FILE, for HAR, .http, curl lines and more",
   'harness selfcheck app --accept --reason "why legacy\'s own noise does not count"',
   "harness verify app api",
 ]
