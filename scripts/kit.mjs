@@ -25,6 +25,8 @@ kit=$(cd "$(dirname "$0")" && pwd)
   echo "The kit does not match its hashes. Copy it again." >&2
   exit 1
 }
+# The harness caches its compiled code, which no hash covers.
+rm -f "$kit"/harness/*.cache
 mkdir -p "\${OUT:=replay}"
 cd "$OUT"
 exec node "$kit/harness/harness.js" work-ledger replay --fixture FIXTURES \\
@@ -63,6 +65,7 @@ async function fill(kit, exports) {
   if (exports.length === 0) {
     const args = [path.join(harness, "harness.js"), "work-ledger", "export", "--out", path.join(kit, names[0])]
     execFileSync(process.execPath, args, { cwd: here, stdio: "pipe" })
+    for (const cache of globSync("*.cache", { cwd: harness, absolute: true })) fs.rmSync(cache)
   }
   const script = RUN_SCRIPT.replace("FIXTURES", () => names.map((name) => `"$kit/${name}"`).join(" "))
   fs.writeFileSync(path.join(kit, "run-harness.sh"), script, { mode: 0o755 })

@@ -2,7 +2,7 @@ import * as Options from "@effect/cli/Options"
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import { isIPv6 } from "node:net"
-import { workspaceLayer } from "../../adapters/config/workspace.ts"
+import { metricsOf } from "../../evidence/metrics/gauges.ts"
 import { trustedKeys } from "../../evidence/signing/keyring.ts"
 import { configuredAddress, tenantOf } from "../../evidence/work-ledger/address.ts"
 import { serverToken } from "../../evidence/work-ledger/http/token.ts"
@@ -13,6 +13,7 @@ import { Workspace } from "../../kernel/services/workspace.ts"
 import { parseAddress } from "../frame/address.ts"
 import { command, flag } from "../frame/command.ts"
 import { claimSignals } from "../frame/signals.ts"
+import { liveLayer } from "../services.ts"
 
 export default command(
   "serve",
@@ -37,7 +38,7 @@ export default command(
       const tenant = tenantOf(settings)
       const store = yield* openStore(address, tenant)
       const { serve } = yield* Effect.promise(() => import("../../evidence/work-ledger/http/server.ts"))
-      const port = yield* serve({ store, tenant, trusted, token, listen })
+      const port = yield* serve({ store, tenant, trusted, token, listen, metrics: yield* metricsOf(store) })
       if (settings.triage !== undefined) {
         const { tryDelivery } = yield* Effect.promise(() => import("../../evidence/triage/delivery.ts"))
         yield* Effect.forkScoped(
@@ -54,5 +55,5 @@ export default command(
         json: { url, tenant },
         text: "The server has stopped. Next: `harness work-ledger export --out FILE` backs it up.",
       }
-    }).pipe(Effect.provide(workspaceLayer())),
+    }).pipe(Effect.provide(liveLayer())),
 )

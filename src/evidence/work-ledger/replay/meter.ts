@@ -21,7 +21,7 @@ export interface Meter {
   readonly wrote: (events: number, milliseconds: number) => void
   readonly lagged: (milliseconds: number) => void
   readonly checked: (events: number) => void
-  /** How many events should commit in a third of the P95 limit, at the speed of the last batch. */
+  /** How many events should commit in 40% of the P95 limit, at the speed of the last batch. */
   readonly batchSize: () => number
   readonly figures: () => Figures
 }
@@ -52,7 +52,7 @@ export const makeMeter = (maxP95Ms: number): Effect.Effect<Meter, never, Scope.S
       wrote: (events, milliseconds) => {
         counts.eventsWritten += events
         microseconds.record(Math.ceil(milliseconds * 1000))
-        const fitting = Math.round(events * Math.min(2, maxP95Ms / 3 / milliseconds))
+        const fitting = Math.round(events * Math.min(2, (0.4 * maxP95Ms) / milliseconds))
         batchSize = Math.max(SMALLEST_BATCH, Math.min(fitting, PAGE_LIMIT))
       },
       batchSize: () => batchSize,

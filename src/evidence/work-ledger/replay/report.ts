@@ -5,6 +5,7 @@ import writeFileAtomic from "write-file-atomic"
 import type { StorageFailed } from "../../../kernel/model/failure.ts"
 import { sha256 } from "../../../kernel/model/hash.ts"
 import { storage } from "../../../kernel/model/storage.ts"
+import { type Gauge, gaugesText } from "../../metrics/prometheus.ts"
 import type { SigningKey } from "../../signing/key.ts"
 import { attest } from "../../signing/statement.ts"
 import type { Figures } from "./meter.ts"
@@ -49,7 +50,7 @@ export const reportOf = (
 
 /** In Prometheus's text format. */
 export const snapshotOf = (report: ReplayReport): string => {
-  const gauges: ReadonlyArray<readonly [name: string, help: string, value: number]> = [
+  const gauges: ReadonlyArray<Gauge> = [
     ["passed", "Whether the replay passed.", Number(report.status === "pass")],
     ["events_written", "Events that the replay added.", report.eventsWritten],
     ["events_checked", "Events that it read back and compared.", report.eventsChecked],
@@ -64,10 +65,7 @@ export const snapshotOf = (report: ReplayReport): string => {
     ["cpu_max_ratio", "Most cores in use over a second.", report.cpuPercentMax / 100],
     ["memory_max_bytes", "Peak resident memory.", report.memoryMbMax * 1024 * 1024],
   ]
-  return gauges
-    .map(([name, help, value]) => [`harness_work_ledger_replay_${name}`, help, value])
-    .map(([name, help, value]) => `# HELP ${name} ${help}\n# TYPE ${name} gauge\n${name} ${value}\n`)
-    .join("")
+  return gaugesText("harness_work_ledger_replay", gauges)
 }
 
 /** Writes the report, with the snapshot and a signature over both beside it. `scraped` ends the snapshot. */

@@ -4,12 +4,16 @@ const ON_SAME_INPUTS = `s.tenant = p.tenant AND s.unit_id = p.unit_id AND s.cand
   AND s.fixture_set_hash = p.fixture_set_hash AND s.rule_set_hash = p.rule_set_hash AND s.config_hash = p.config_hash
   AND s.candidate_changed = 0`
 
+/** In the terms of the index of divergences. */
+const DIVERGED_ON_SAME_INPUTS = `${ON_SAME_INPUTS}
+  AND s.diverged = 1 AND substr(s.candidate_hash, 1, 15) = substr(p.candidate_hash, 1, 15)`
+
 const removed = (subject: string, when = "r.position + 0 < p.position"): string =>
   `EXISTS (SELECT 1 FROM removals r WHERE r.tenant = p.tenant AND r.subject = ${subject} AND ${when})`
 
 /** What bars a promotion on the inputs of the verdict `p`, whatever it says itself; or null. */
 export const BARRED = `CASE
-  WHEN EXISTS (SELECT 1 FROM verdicts s WHERE ${ON_SAME_INPUTS} AND s.diverged = 1) THEN 'DIVERGED'
+  WHEN EXISTS (SELECT 1 FROM verdicts s WHERE ${DIVERGED_ON_SAME_INPUTS}) THEN 'DIVERGED'
   WHEN ${removed("p.fixture_set_hash", "true")} THEN 'FIXTURE_ERASED'
   WHEN ${removed("p.verdict_id", "true")} THEN 'BUNDLE_ERASED'
 END`
@@ -52,7 +56,7 @@ export const gateQuery = (dialect: Dialect, proposed: string, from = ""): string
     SELECT s.position FROM verdicts s WHERE ${ON_SAME_INPUTS} AND s.position < p.position ORDER BY s.position DESC LIMIT 1
   )
   LEFT JOIN verdicts d ON d.tenant = p.tenant AND d.position = (
-    SELECT MAX(s.position + 0) FROM verdicts s WHERE ${ON_SAME_INPUTS} AND s.diverged = 1 AND s.position + 0 < p.position
+    SELECT MAX(s.position + 0) FROM verdicts s WHERE ${DIVERGED_ON_SAME_INPUTS} AND s.position + 0 < p.position
   )`
 
 /**

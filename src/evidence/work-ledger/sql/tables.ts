@@ -56,11 +56,12 @@ export const PROJECTIONS = [
       oracles: "integer",
     },
     key: "position",
-    // An index on the hashes of every verdict would be written at random, and would outgrow memory.
+    // An index on the hashes of every verdict would be written at random, and would outgrow memory. Only divergences have
+    // one, on the hash's start.
     indexes: {
       by_unit: { on: "unit_id, position" },
       by_time: { on: "verified_at" },
-      diverged: { on: "unit_id, candidate_hash", where: "diverged = 1" },
+      diverged: { on: "unit_id, substr(candidate_hash, 1, 15)", where: "diverged = 1" },
       with_oracles: { on: "unit_id, position", where: "oracles > 0" },
     },
   },
