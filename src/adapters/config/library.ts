@@ -17,6 +17,7 @@ const AT_HAND: Readonly<Record<string | symbol, unknown>> = {
  */
 export const libraryFor = (file: string): object =>
   new Proxy(AT_HAND, {
+    has: () => true,
     get: (known, name) =>
       name in known || typeof name === "symbol" ? known[name] : createRequire(file)("parity-harness")[name],
   })

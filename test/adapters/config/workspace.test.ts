@@ -52,6 +52,16 @@ it.each([
   })
 })
 
+it("loads the installed library for any other name", async () => {
+  const project = projectWith(
+    `import { units } from "parity-harness"\n${CLEAN.replace("units: { items: {} }", "units")}`,
+  )
+  expect(await load(project.root)).toContain("Cannot find module 'parity-harness'")
+  const installed = projectWith(project.read("harness.config.ts"))
+  installed.write("node_modules/parity-harness/index.js", "exports.units = { carts: {} }")
+  expect(await load(installed.root)).toHaveProperty("adapters.shop.units.carts")
+})
+
 it("is found from a folder below", async () => {
   const project = projectWith(CLEAN)
   project.write("a/b/c", "")
