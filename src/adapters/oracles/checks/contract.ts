@@ -1,8 +1,9 @@
 import { type BillingEvent, defineOracle, type Oracle, type Outcome, type Row } from "../../../kernel/model/oracle.ts"
 import type { OneOracle } from "../../../kernel/settings/oracles.ts"
+import { groupBy } from "../../../kernel/value/value.ts"
 import type { Movements } from "../feed.ts"
 import { Exact, isPosting, PLACES, sizeOf } from "../money.ts"
-import { gap, groupBy, posted, unverifiable } from "./outcomes.ts"
+import { gap, posted, unverifiable } from "./outcomes.ts"
 
 const TERMS = {
   merchantId: "text",

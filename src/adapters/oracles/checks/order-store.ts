@@ -1,6 +1,7 @@
 import { type BillingEvent, defineOracle, type Oracle, type Outcome, type Row } from "../../../kernel/model/oracle.ts"
+import { groupBy } from "../../../kernel/value/value.ts"
 import { Exact, isPosting, sizeOf } from "../money.ts"
-import { gap, groupBy, posted, unlessInDoubt, unverifiable } from "./outcomes.ts"
+import { gap, posted, unlessInDoubt, unverifiable } from "./outcomes.ts"
 
 const ORDER = { orderId: "text", captured: "money", refunded: "money?", currency: "currency" } as const
 type Order = Row<typeof ORDER>

@@ -30,14 +30,3 @@ export const unlessInDoubt = (
       ? unverifiable(outcome.eventId, `an event of an unknown type, or with no ${field}, may account for a difference`)
       : outcome
 }
-
-export const groupBy = <A>(items: ReadonlyArray<A>, keyOf: (item: A) => string): Map<string, Array<A>> => {
-  const groups = new Map<string, Array<A>>()
-  for (const item of items) {
-    const key = keyOf(item)
-    const group = groups.get(key)
-    if (group === undefined) groups.set(key, [item])
-    else group.push(item)
-  }
-  return groups
-}

@@ -1,8 +1,9 @@
 import type { Decimal } from "decimal.js"
 import { type BillingEvent, defineOracle, type Oracle, type Outcome, type Row } from "../../../kernel/model/oracle.ts"
+import { groupBy } from "../../../kernel/value/value.ts"
 import type { Movements } from "../feed.ts"
 import { Exact, isPosting, sizeOf } from "../money.ts"
-import { gap, groupBy, posted, unlessInDoubt, unverifiable } from "./outcomes.ts"
+import { gap, posted, unlessInDoubt, unverifiable } from "./outcomes.ts"
 
 const LINE = { reference: "text", amount: "money", currency: "currency", type: "text?" } as const
 type Line = Row<typeof LINE>

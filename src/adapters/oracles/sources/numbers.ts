@@ -5,13 +5,13 @@ const LONGEST = 64
 
 const pattern = (mark: string, group: string): RegExp =>
   new RegExp(
-    `^(\\d*|[1-9]\\d{0,2}(?:(?:[${group} '’]\\d{3})+|(?:${group}\\d{2})+${group}\\d{3}))(?:${mark}(\\d+))?(e[+-]?\\d{1,2})?$`,
+    `^(\\d*|[1-9]\\d{0,2}(?:(?:[${group} '\u2019]\\d{3})+|(?:${group}\\d{2})+${group}\\d{3}))(?:${mark}(\\d+))?(e[+-]?\\d{1,2})?$`,
     "i",
   )
 
 const UNSIGNED: Readonly<Record<Mark, RegExp>> = { ".": pattern("\\.", ","), ",": pattern(",", "\\.") }
 const PLAIN = /^-?\d{1,30}(?:\.\d{1,30})?$/
-const NEGATIVE = /^(?:[-−] ?(.+)|(.+)[-−]|\((.+)\))$/
+const NEGATIVE = /^(?:[-\u2212] ?(.+)|(.+)[-\u2212]|\((.+)\))$/
 
 /** A number as people write it, in plain digits; none if it is no number under that decimal mark. */
 export const readNumber = (cell: string, mark: Mark): string | undefined => {
