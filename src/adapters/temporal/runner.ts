@@ -11,7 +11,7 @@ import type { AnswerDrop, ReplayJob, Runner } from "../../kernel/services/runner
 import type { Vault } from "../../kernel/services/vault.ts"
 import { configHashOf } from "../../kernel/settings/unit.ts"
 import { dispatch } from "./dispatch.ts"
-import type { JobRef, Shard } from "./protocol.ts"
+import type { JobRef, Shard, ShardResult } from "./protocol.ts"
 import type { TemporalSettings } from "./sdk.ts"
 
 /** Half of Temporal's limit on a workflow's pending activities. */
@@ -42,6 +42,10 @@ const refOf = ({ unit, set, ruleSet, candidateHash, sides }: ReplayJob, runId: s
   sides,
 })
 
+const revived = (obstacle: NonNullable<ShardResult["obstacle"]>): Errors.Unverifiable =>
+  // oxlint-disable-next-line import/namespace -- each error's class is named as its tag, which the compiler checks
+  new Errors[obstacle._tag](obstacle)
+
 /** A Runner whose shards are Temporal activities. */
 export const makeTemporalRunner = (
   settings: TemporalSettings,
@@ -63,9 +67,7 @@ export const makeTemporalRunner = (
             Stream.mapEffect((segment) =>
               Effect.map(drop.get(runId, segment, hashes[segment.index - from]!), (answers) => ({ segment, answers })),
             ),
-            Stream.concat(
-              obstacle ? Stream.fail<Errors.Unverifiable>(new Errors[obstacle._tag](obstacle)) : Stream.empty,
-            ),
+            Stream.concat(obstacle === undefined ? Stream.empty : Stream.fail(revived(obstacle))),
           ),
         )
       }).pipe(Stream.unwrapScoped, Stream.provideContext(context)),

@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import { InvalidInput, StorageFailed } from "../../kernel/model/failure.ts"
+import { isNotInstalled } from "../../kernel/model/optional-package.ts"
 import type { Settings } from "../../kernel/settings/settings.ts"
 
 export type TemporalSettings = NonNullable<Settings["runner"]>["temporal"]
@@ -13,7 +14,7 @@ export const optional = <A>(load: () => Promise<A>): Effect.Effect<A, InvalidInp
   Effect.tryPromise({
     try: load,
     catch: (cause) =>
-      (cause as NodeJS.ErrnoException).code === "ERR_MODULE_NOT_FOUND"
+      isNotInstalled(cause)
         ? new InvalidInput({
             problem: "`runner.temporal` needs Temporal's SDK, which is not installed.",
             next: `Run \`npm install ${PACKAGES}\` where parity-harness is installed.`,

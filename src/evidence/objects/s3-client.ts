@@ -3,6 +3,7 @@ import type { Upload } from "@aws-sdk/lib-storage"
 import * as Config from "effect/Config"
 import * as Effect from "effect/Effect"
 import { type Failure, InvalidInput } from "../../kernel/model/failure.ts"
+import { isNotInstalled } from "../../kernel/model/optional-package.ts"
 import { storage } from "../../kernel/model/storage.ts"
 import type { Settings } from "../../kernel/settings/settings.ts"
 
@@ -16,8 +17,8 @@ export interface Connection {
 /** How often one request is sent, and one download taken up again. */
 export const ATTEMPTS = 5
 
-const unlessMissing = (error: NodeJS.ErrnoException): undefined => {
-  if (error.code !== "ERR_MODULE_NOT_FOUND") throw error
+const unlessMissing = (error: unknown): undefined => {
+  if (!isNotInstalled(error)) throw error
   return undefined
 }
 
