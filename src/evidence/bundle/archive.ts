@@ -1,11 +1,11 @@
 import type { Zstd } from "@hpcc-js/wasm-zstd"
-import { Decompress } from "fzstd"
 import { createHash } from "node:crypto"
 import { createReadStream, createWriteStream } from "node:fs"
 import * as fs from "node:fs/promises"
 import path from "node:path"
 import { pipeline } from "node:stream/promises"
 import tar from "tar-stream"
+import { zstdDecoder } from "../../kernel/formats/zstd.ts"
 import { messageOf } from "../../kernel/model/failure.ts"
 import { filesOf } from "./folder.ts"
 import { BundleDamaged, modeOf } from "./layout.ts"
@@ -80,10 +80,7 @@ async function* decompressed(chunks: AsyncIterable<Buffer>): AsyncGenerator<Uint
   const blocks: Array<Uint8Array> = []
   let read = 0
   let expanded = 0
-  const decoder = new Decompress((block) => {
-    // fzstd has no limit on the window, and first touches it after this call.
-    const window = (decoder as unknown as { readonly s?: { readonly w?: Uint8Array } }).s?.w?.length ?? 0
-    if (window > MAX_WINDOW) throw new Error("it needs a window of more than 128 MiB")
+  const decoder = zstdDecoder(MAX_WINDOW, (block) => {
     if ((expanded += block.length) > expansionLimit(read)) throw new Error("it expands far more than a bundle does")
     blocks.push(block.slice())
   })
