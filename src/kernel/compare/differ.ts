@@ -22,7 +22,8 @@ export interface Comparison {
 const NO_EFFECTS = Value.array([], { lanes: [] })
 
 const isIdentical = (a: Value, b: Value): boolean =>
-  a === b || (a.type === b.type && a.text === b.text && (a.text !== "" || !isContainer(a)))
+  a === b ||
+  (a.type === b.type && a.text === b.text && (isContainer(a) ? a.text !== "" : a.traits?.attributes === undefined))
 
 const isEqualLeaf = (a: Value, b: Value): boolean =>
   a.type === b.type &&
@@ -78,6 +79,8 @@ class Differ implements Walk {
     if (a.type === "object" && b.type === "object") return this.compareObjects(a, b, cursor)
     if (a.type === "array" && b.type === "array") return compareArrays(this, a, b, cursor)
     this.compareLeaves(a, b, cursor)
+    if (a.traits?.attributes && b.traits?.attributes)
+      this.compareObjects(a.traits.attributes, b.traits.attributes, cursor)
   }
 
   private compareWithAbsent(a: Value | undefined, b: Value | undefined, cursor: RuleCursor): void {

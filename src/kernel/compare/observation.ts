@@ -1,5 +1,5 @@
 import { bodyValue } from "../formats/body.ts"
-import { cookiesSetBy, cookieValues, headersValue } from "../formats/headers.ts"
+import { cookiesSetBy, cookiesValue, headersValue } from "../formats/headers.ts"
 import { jsonValue } from "../formats/json.ts"
 import { CHANNELS, type Observation, type SideEffect } from "../model/exchange.ts"
 import { byCodeUnit } from "../model/text.ts"
@@ -9,7 +9,7 @@ import { TRACING_HEADER, UNCOMPARED_CALL_HEADERS, UNCOMPARED_HEADERS } from "./b
 const UNCOMPARED = new Set(UNCOMPARED_HEADERS)
 const UNCOMPARED_ON_CALLS = new Set([...UNCOMPARED_HEADERS, ...UNCOMPARED_CALL_HEADERS])
 const EMPTY = Value.object([], [])
-const RESPONSE_KEYS = ["status", "headers", "cookies", "cookieAttributes", "body"]
+const RESPONSE_KEYS = ["status", "headers", "cookies", "body"]
 const ROOT_KEYS = ["response", ...CHANNELS]
 
 /** Whether a response header is compared, given the adapter's allowlist if it has one. */
@@ -58,10 +58,14 @@ export const observationValue = (
   isCompared: (header: string) => boolean,
 ): Value => {
   const cookies = isCompared("set-cookie") ? cookiesSetBy(response.headers) : []
-  const [values, attributes] = cookies.length === 0 ? [EMPTY, EMPTY] : cookieValues(cookies)
   const status = Value.leaf("number", String(response.status))
   const root = [
-    Value.object(RESPONSE_KEYS, [status, headersValue(response.headers, isCompared), values, attributes, body]),
+    Value.object(RESPONSE_KEYS, [
+      status,
+      headersValue(response.headers, isCompared),
+      cookies.length === 0 ? EMPTY : cookiesValue(cookies),
+      body,
+    ]),
   ]
   for (const channel of CHANNELS) {
     root.push(effects === undefined ? EMPTY : channelValue(effects.filter((effect) => effect.channel === channel)))

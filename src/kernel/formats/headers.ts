@@ -68,8 +68,10 @@ const attributeOf = (attribute: string): Member => {
   return [name, Value.string(name === "samesite" || name === "domain" ? value.toLowerCase() : value)]
 }
 
-/** `cookies` and `cookieAttributes`, apart so that a rule for a session's value leaves its HttpOnly checked. */
-export const cookieValues = (cookies: ReadonlyArray<SetCookie>): readonly [values: Value, attributes: Value] => [
-  objectOf(cookies.map(({ name, value }) => [name, Value.string(value)])),
-  objectOf(cookies.map(({ name, attributes }) => [name, objectOf(attributes.map(attributeOf))])),
-]
+export const cookiesValue = (cookies: ReadonlyArray<SetCookie>): Value =>
+  objectOf(
+    cookies.map(({ name, value, attributes }) => [
+      name,
+      Value.leaf("string", value, { attributes: objectOf(attributes.map(attributeOf)) }),
+    ]),
+  )

@@ -44,7 +44,7 @@ export class Census {
         known.blindedBy ??= blindingRule(this.comparer, reading, places)
         this.fields.set(field, { ...known, routes: known.routes.add(route) })
       }
-      const parent = inner ?? value
+      const parent = inner ?? value.traits?.attributes ?? value
       if (inner !== undefined) shape.claimLeaf()
       for (const [at, child] of parent.children.entries()) {
         const step = parent.stepTo(at)

@@ -3,18 +3,20 @@ import { Renaming } from "../compare/renaming.ts"
 import { Value } from "../value/value.ts"
 
 /** A wrong value that still looks right: same type, same shape. It is the hardest kind for a rule to catch. */
-const wrongLeaf = ({ type, text }: Value): Value => {
+const wrongLeaf = ({ type, text, traits }: Value): Value => {
   if (type === "null") return Value.string("wrong")
   if (type === "boolean") return Value.leaf(type, text === "true" ? "false" : "true")
   const changed = /\d/.test(text)
     ? text.replace(/\d/, (digit) => (digit === "9" ? "8" : String(Number(digit) + 1)))
     : text.replace(/.?$/s, (last) => (last === "a" ? "b" : "a"))
-  return Value.leaf(type as "string", changed)
+  return Value.leaf(type as "string", changed, { attributes: traits?.attributes })
 }
 
 const planted = (value: Value, places: ReadonlyArray<number>): Value => {
   const [place, ...deeper] = places
   if (place === undefined) return wrongLeaf(value)
+  const { attributes } = value.traits ?? {}
+  if (attributes !== undefined) return Value.leaf("string", value.text, { attributes: planted(attributes, places) })
   const inner = value.traits?.detail?.()
   if (inner !== undefined) return Value.leaf("string", `${value.text}\n`, { detail: () => planted(inner, places) })
   const children = value.children.with(place, planted(value.children[place]!, deeper))

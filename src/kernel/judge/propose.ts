@@ -81,7 +81,7 @@ export class Symptoms {
     const isRandom = (text: string): boolean =>
       isToken(text) || (text.length >= 2 * LONG_ID && /^[\w+/=-]+$/.test(text) && !isDecimal(text))
     const isNamed =
-      (ID_NAME.test(name) || this.path[1] === "cookies") && texts.every((text) => !/\s|^-?\d+\.\d/.test(text))
+      (ID_NAME.test(name) || this.path.at(-2) === "cookies") && texts.every((text) => !/\s|^-?\d+\.\d/.test(text))
     if (texts.every(isRandom)) return true
     const renaming = new Renaming()
     return (

@@ -40,7 +40,8 @@ export class Shape {
   }
 
   covers(value: Value): boolean {
-    if (!isContainer(value)) return this.isLeaf
+    if (!isContainer(value))
+      return this.isLeaf && (value.traits?.attributes === undefined || this.covers(value.traits.attributes))
     const { tape } = value
     if (tape !== undefined) return this.coversJson(tape, value.token)
     const { children } = value

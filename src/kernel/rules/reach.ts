@@ -4,7 +4,7 @@ import { generalField, type Path } from "./field.ts"
 
 export type FieldCursor = Cursor<{ readonly field: string }>
 
-const opened = (value: Value): Value => value.traits?.detail?.() ?? value
+const opened = (value: Value): Value => value.traits?.detail?.() ?? value.traits?.attributes ?? value
 
 /** Whether any of the cursor's fields stands in the value. */
 export const reaches = (value: Value | undefined, cursor: FieldCursor): boolean => {

@@ -10,6 +10,8 @@ export interface Traits {
   readonly problem?: string
   /** For a whole text body: the finer value in which a difference is looked for, if it has one. */
   readonly detail?: () => Value | undefined
+  /** For a cookie: an object that is compared as well as its value, so that a rule for the value leaves HttpOnly checked. */
+  readonly attributes?: Value
   /** For an array: it holds the lines of a text. */
   readonly lines?: true
   /** For an array of effects: each one's lane. Order counts only within a lane. */

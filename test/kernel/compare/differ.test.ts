@@ -125,7 +125,7 @@ describe("with no rules", () => {
       "response.status",
       "response.headers.x-total",
       "response.cookies.s",
-      "response.cookieAttributes.s.httponly",
+      "response.cookies.s.httponly",
       ".a",
     ])
   })

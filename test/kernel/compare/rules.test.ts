@@ -58,6 +58,17 @@ describe("id", () => {
     ).toEqual([0, 1, 1, 1])
   })
 
+  it("on a cookie, leaves its attributes checked", () => {
+    const setting = (cookie: string) => observed({}, "application/json", [["Set-Cookie", cookie]])
+    const fields = (cookie: string) =>
+      summarized(compared(setting("sid=a; Secure"), setting(cookie), [{ field: "response.cookies.sid", kind: "id" }]))
+    expect(["sid=b; secure", "sid=b", "sid=a"].map(fields)).toEqual([
+      [],
+      ["response.cookies.sid.secure"],
+      ["response.cookies.sid.secure"],
+    ])
+  })
+
   it("does not let an answer rename the id that the request asked for", () => {
     expect(summarized(compared(observed({ id: 5 }), observed({ id: 6 }), rules, "/orders/5"))).toEqual([".id"])
   })
