@@ -49,7 +49,9 @@ const forward = async (
       started: (abort) => outgoing.on("close", () => outgoing.writableEnded || abort()),
       head: (status, received, statusText, resume) => {
         outgoing.sendDate = false
-        outgoing.on("drain", resume).writeHead(status, statusText, received.filter(isEndToEnd).flat())
+        outgoing
+          .on("drain", resume)
+          .writeHead(status, statusText.replace(/[^ -~]/g, "?"), received.filter(isEndToEnd).flat())
       },
       chunk: (bytes) => outgoing.write(bytes),
     },
@@ -96,6 +98,11 @@ export const RecorderProxy: Layer.Layer<Recorder> = Layer.succeed(Recorder, {
           handle(incoming.method!, (amend) => forward(incoming, outgoing, exchange, keepHost, amend))
         },
       )
+      server.on("clientError", ({ code = "" }: NodeJS.ErrnoException, socket) => {
+        if (!code.startsWith("HPE_") || !socket.writable) return void socket.destroy()
+        socket.end("HTTP/1.1 400 Bad Request\r\nConnection: close\r\n\r\n")
+        handle("GET", async () => ({ skipped: `The client's request is not valid HTTP/1.1 (${code}).` }))
+      })
       yield* Effect.acquireRelease(
         Effect.tryPromise({
           try: () => once(server.listen(port, host), "listening"),

@@ -98,6 +98,8 @@ export const connect = (target: Target): Effect.Effect<Exchange, never, Scope.Sc
               status = code
               received = pairHeaders(lines)
               relay?.head(code, received, statusText, resume)
+              // These have no body whatever their Content-Length says, and undici would hold them to it.
+              if (code === 204 || code === 304) finish({ status, headers: received, body: NO_BYTES })
               return true
             },
             onData(chunk) {

@@ -76,3 +76,10 @@ it("answers 502 with the cause when legacy is down", async () => {
     expect([status, body.toString()]).toEqual([502, expect.stringContaining("nothing is listening")])
   })
 })
+
+it("counts a request that is not HTTP as skipped", async () => {
+  const captured = await capturing(proxy, {}, async (send) =>
+    expect((await send({ path: "/caf\xe9" })).status).toBe(400),
+  )
+  expect(captured).toEqual([{ skipped: expect.stringContaining("not valid HTTP") }])
+})

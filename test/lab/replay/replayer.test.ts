@@ -68,6 +68,10 @@ describe("over HTTP", () => {
     })
   })
 
+  it("takes a 304 whose Content-Length is that of the body it did not send", async () => {
+    expect((await answerTo({ status: 304, headers: { "content-length": 70 } })).answer).toMatchObject({ status: 304 })
+  })
+
   it("puts the target's base path before each request's", async () => {
     expect((await answerTo({}, undefined, "/v2")).seen).toMatchObject([{ path: "/v2/a" }])
   })
