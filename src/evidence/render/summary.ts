@@ -73,9 +73,14 @@ const command = (style: Style, text: string): string =>
   text.length <= COMMAND_WIDTH ? style.code(text) : `too long for one screen, see ${style.link(DIFF_INDEX, DIFF_INDEX)}`
 
 /** What shrinking the counterexample gave. */
-export const minimizedLines = (style: Style, { minimized }: Report): Array<string> => {
+export const minimizedLines = (style: Style, report: Report): Array<string> => {
+  const { minimized } = report
   if (minimized === undefined) return []
-  if (!minimized.shrunk) return [`Not shrunk: ${style.prose(clip(minimized.why, 200))}`]
+  if (!minimized.shrunk) {
+    const request = counterexampleOf(report)?.fixture?.request
+    const asRecorded = request === undefined ? "" : ` As recorded: ${command(style, curlLine(request))}`
+    return [`Not shrunk: ${style.prose(clip(minimized.why, 200))}${asRecorded}`]
+  }
   const { steps, dropped } = minimized
   const without = someOf(
     dropped.map((item) => style.prose(clip(item, 40))),

@@ -37,7 +37,7 @@ const counterexampleLines = (report: Report): Array<string> => {
       ? `An oracle's gap at event ${PLAIN.code(id)}`
       : `${requestLine(PLAIN, fixture.request, 100)} (${PLAIN.code(id)})`,
     differenceLine(PLAIN, difference, VALUE_WIDTH),
-    ...minimizedLines(PLAIN, report),
+    ...(report.minimized?.shrunk ? minimizedLines(PLAIN, report) : []),
   ]
 }
 
@@ -49,9 +49,9 @@ const reasonLines = (report: Report): Array<string> => [
   ]),
 ]
 
-const causeLines = ({ findings: { groups, diverged }, verdict }: Report): Array<string> => {
-  // A lone fixture with one cause is the counterexample again.
-  const isShown = verdict.counterexample !== undefined && diverged === 1 && groups.length === 1
+const causeLines = ({ findings: { groups }, verdict }: Report): Array<string> => {
+  // A lone cause is the counterexample again.
+  const isShown = verdict.counterexample !== undefined && groups.length === 1
   if (groups.length === 0 || isShown || verdict.unverifiableReason === "SELF_CHECK_FAILED") return []
   return [`${counted(groups.length, "cause")}:`, ...indented(listed(groups, (group) => [causeLine(PLAIN, group)]))]
 }

@@ -81,7 +81,6 @@ describe("a divergence", () => {
       "✗ shop/items — DIVERGED (1 counterexample) → bundles/ID
         GET /items/1?page=2 (fx-f71cfec19a415cef)
         response.body.totalCents: 4899 → 4901
-        Not shrunk: It writes.
         Parity 0% (MEASURED, 1 fixture, 2026-07-18), threshold 100%.
         1 diverged. Self-check passed. 3 of 5 fields checked.
       Next: harness explain ID"
