@@ -17,6 +17,7 @@ import { RecorderLive } from "../lab/recorder/recorder.ts"
 import { ReplayerHttp } from "../lab/replay/replayer.ts"
 import { LabLive } from "../lab/runtime/lab.ts"
 import { VaultLive } from "../lab/vault/vault.ts"
+import { LabInTurns } from "./turns.ts"
 
 /** With `runner` in the configuration, workers replay. Without it, none of that code loads. */
 const RunnerConfigured = Layer.unwrapEffect(
@@ -28,7 +29,7 @@ const RunnerConfigured = Layer.unwrapEffect(
 
 /** The real layer of every service, for the workspace that holds the folder `start`. */
 export const liveLayer = (start?: string): Layer.Layer<Services, Failure> =>
-  Layer.mergeAll(LabLive, RecorderLive, ObserverLive, OraclesLive, RunnerConfigured).pipe(
+  Layer.mergeAll(Layer.provide(LabInTurns, LabLive), RecorderLive, ObserverLive, OraclesLive, RunnerConfigured).pipe(
     Layer.provideMerge(withDecisions(ReplayerHttp)),
     Layer.provideMerge(Layer.mergeAll(FixtureStoreLive, EvidenceLive, NormalizationLedgerLive)),
     Layer.provideMerge(Layer.mergeAll(MaskerLive, VaultLive, WorkLedgerLive)),

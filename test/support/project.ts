@@ -1,9 +1,8 @@
-import { spawn } from "node:child_process"
-import { once } from "node:events"
 import fs from "node:fs"
 import os from "node:os"
 import path from "node:path"
 import { expect, onTestFinished } from "vitest"
+import { startHarness } from "./executable.ts"
 import { type Behaviour, call, type Call, serve } from "./servers.ts"
 
 /** A folder that is removed when the test ends. */
@@ -34,22 +33,9 @@ export class Project {
   }
 
   start(args: string[], env: NodeJS.ProcessEnv = {}) {
-    const child = spawn(process.execPath, [process.env.HARNESS_BIN!, ...args], {
-      cwd: this.root,
-      env: { ...process.env, GITHUB_ACTIONS: "", ...this.env, ...env },
-      stdio: ["ignore", "pipe", "pipe"],
-    })
-    onTestFinished(() => void child.kill("SIGKILL"))
-    const output = { stdout: "", stderr: "" }
-    child.stdout.setEncoding("utf8").on("data", (text) => (output.stdout += text))
-    child.stderr.setEncoding("utf8").on("data", (text) => (output.stderr += text))
-    const done = once(child, "close").then(([code, signal]) => ({ code: code ?? signal, ...output }))
-    /** Waits until stderr shows `pattern`. */
-    const says = async (pattern: RegExp) => {
-      await expect.poll(() => output.stderr, { timeout: 30_000, interval: 10 }).toMatch(pattern)
-      return pattern.exec(output.stderr)!
-    }
-    return { child, done, says }
+    const started = startHarness(this.root, args, { ...this.env, ...env })
+    onTestFinished(() => void started.child.kill("SIGKILL"))
+    return started
   }
 
   run = (...args: string[]) => this.start(args).done
