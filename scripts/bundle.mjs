@@ -14,7 +14,6 @@ const external = [
   "libsql",
   "pg-native",
   // Drivers so large that merely reading them would slow every command.
-  "@vlasky/zongji",
   "kafkajs",
   "mysql2",
   ...Object.keys(manifest.peerDependencies),

@@ -15,6 +15,8 @@ export { type Verified, verify, type VerifyOptions } from "./kernel/stages/verif
 
 // Evidence and retention
 export { type Audit, auditBundle } from "./evidence/bundle/audit.ts"
+export { metricsText } from "./evidence/metrics/gauges.ts"
+export { programView, type ProgramView } from "./evidence/metrics/program.ts"
 export { statusLine } from "./evidence/render/status-line.ts"
 export { archiveAdapter } from "./evidence/retention/archive.ts"
 export { eraseSubject } from "./evidence/retention/erase.ts"

@@ -1,6 +1,6 @@
 import { cleanSamplesNeeded, CONFIDENCE, FIVE_NINES, lowerBound } from "../../kernel/judge/confidence.ts"
 import { canonicalJson } from "../../kernel/model/hash.ts"
-import { sampleOf } from "../../kernel/model/oracle.ts"
+import { NOTHING_READ, sampleOf } from "../../kernel/model/oracle.ts"
 import type { VerdictRow } from "../../kernel/model/work-event.ts"
 
 type Figures = VerdictRow["oracles"][number]
@@ -29,16 +29,6 @@ export interface Reconciliation {
   readonly oracles: ReadonlyArray<OracleView>
 }
 
-const NEVER_RAN = {
-  source: "none",
-  window: { from: "", to: "" },
-  posted: 0,
-  noPostingExpected: 0,
-  gaps: 0,
-  unverifiable: 0,
-  threshold: 1,
-}
-
 /** For the oracles `names`, from the `latest` figures of each. `standing` are those of the verdicts that still stand. */
 export const reconciliationOf = (
   names: ReadonlyArray<string>,
@@ -47,7 +37,7 @@ export const reconciliationOf = (
 ): Reconciliation | null => {
   const current = new Set(standing.map((figures) => canonicalJson(figures)))
   const oracles = names.map((name): OracleView => {
-    const figures = latest.find((each) => each.name === name) ?? { name, ...NEVER_RAN }
+    const figures = latest.find((each) => each.name === name) ?? { name, ...NOTHING_READ }
     const { threshold: _, ...counts } = figures
     const samples = sampleOf({ ...figures, examples: [] })
     return {

@@ -1,5 +1,5 @@
 /** One oracle's check of a window of feed events against its independent source. */
-export interface OracleReport {
+export interface OracleFigures {
   readonly name: string
   readonly source: string
   /** The earliest and the latest event's time. Empty when no event was read. */
@@ -11,6 +11,19 @@ export interface OracleReport {
   readonly unverifiable: number
   /** The fraction of events that must be clean. */
   readonly threshold: number
+}
+
+export const NOTHING_READ: Omit<OracleFigures, "name"> = {
+  source: "none",
+  window: { from: "", to: "" },
+  posted: 0,
+  noPostingExpected: 0,
+  gaps: 0,
+  unverifiable: 0,
+  threshold: 1,
+}
+
+export interface OracleReport extends OracleFigures {
   /** The first gaps, masked. `expected` is the source's value and `actual` the feed's, both JSON. */
   readonly examples: ReadonlyArray<{
     readonly eventId: string
@@ -25,7 +38,7 @@ export interface OracleReport {
 }
 
 /** An event that needs no posting proves nothing about money, so it is not part of the sample. */
-export const sampleOf = (report: OracleReport): number => report.posted + report.gaps + report.unverifiable
+export const sampleOf = (report: OracleFigures): number => report.posted + report.gaps + report.unverifiable
 
 /** One entry of the billing-event feed. Amounts are exact decimals, written out. */
 export interface BillingEvent {

@@ -1,5 +1,6 @@
 import type { Promotion, Refusal } from "./promotion.ts"
 import type { TriageDecision } from "./question.ts"
+import type { OracleFigures } from "./oracle.ts"
 import type { VerdictKind } from "./verdict.ts"
 
 /** A verdict as the work-ledger holds it: pointers and hashes, never recorded data. */
@@ -33,16 +34,7 @@ export interface VerdictRow {
     readonly change: string
     readonly count: number
   }>
-  readonly oracles: ReadonlyArray<{
-    readonly name: string
-    readonly source: string
-    readonly window: { readonly from: string; readonly to: string }
-    readonly posted: number
-    readonly noPostingExpected: number
-    readonly gaps: number
-    readonly unverifiable: number
-    readonly threshold: number
-  }>
+  readonly oracles: ReadonlyArray<OracleFigures>
 }
 
 /** What the stages and commands tell the work-ledger. */

@@ -43,7 +43,10 @@ export const stackNames = (root: string): Array<string> =>
 export const mustExist = (root: string, name: string): Effect.Effect<void, InvalidInput> =>
   /^\w[\w.-]*$/.test(name) && existsSync(path.join(root, manifestPath(name)))
     ? Effect.void
-    : new InvalidInput({ problem: `There is no ${manifestPath(name)}.`, next: suggest(name, stackNames(root)) })
+    : new InvalidInput({
+        problem: `There is no ${manifestPath(name)}.`,
+        next: `${suggest(name, stackNames(root))} docs/labs.md shows how to write one.`,
+      })
 
 const broken = (file: string, problem: string): LabBootFailed =>
   new LabBootFailed({ detail: `${file}: ${problem}.`, remedy: `Mend ${file}, then run the command again.` })
