@@ -55,6 +55,15 @@ async function record(unit, lines) {
   await desk(0, "record", "shop", unit, "--from", path.join(root, `${unit}.sh`))
 }
 
+/** What a verify prints without the workers, and then with them. */
+async function bothWays(code, between = () => {}) {
+  checkOut("desk", { runner: false })
+  const local = await desk(code, "verify", "shop", "items")
+  checkOut("desk")
+  between()
+  return [local.stdout, (await desk(code, "verify", "shop", "items")).stdout]
+}
+
 /** Kills the worker that sends the first request for which `picks` holds, and gives its name. */
 const killAt = (picks) =>
   new Promise((resolve) => {
@@ -122,14 +131,10 @@ afterAll(async () => {
 })
 
 it("gives the local verdict and a bundle that audits, though one of three workers is killed in mid-shard", async () => {
-  checkOut("desk", { runner: false })
-  const local = await desk(1, "verify", "shop", "items")
-  checkOut("desk")
-  const killed = killAt(({ path }) => path === "/widgets/1500")
-  const shared = await desk(1, "verify", "shop", "items")
-
-  expect(lasting(shared.stdout)).toBe(lasting(local.stdout))
-  const { sampleSize, verdictId, evidenceBundle } = JSON.parse(shared.stdout)
+  let killed
+  const [local, shared] = await bothWays(1, () => (killed = killAt(({ path }) => path === "/widgets/1500")))
+  expect(lasting(shared)).toBe(lasting(local))
+  const { sampleSize, verdictId, evidenceBundle } = JSON.parse(shared)
   expect(sampleSize).toBe(FIXTURES)
   const askers = (path) => new Set(targets.seen.filter((seen) => seen.path === path).map(({ machine }) => machine))
   expect(askers("/widgets/1500").size).toBe(2)
@@ -172,6 +177,15 @@ it("is refused by a worker of another version or configuration, which sends noth
   checkOut("desk")
   expect([stdout, stderr]).toEqual(["", expect.stringMatching(/refused the shard: it has another configuration/)])
   expect(targets.seen).toEqual([])
+})
+
+it("judges a damaged set up to the damage, as a local verify does", async () => {
+  const { key } = (await minio.contents(minio.s3.bucket)).find(({ key }) => /items.*000001\.ndjson/.test(key))
+  await minio.client.putObject({ Bucket: minio.s3.bucket, Key: key, Body: "damaged" })
+  const [local, shared] = await bothWays(2)
+  expect(lasting(shared)).toBe(lasting(local))
+  expect(JSON.parse(shared).unverifiableReason).toBe("FIXTURE_CORRUPT")
+  expect(JSON.parse(shared).sampleSize).toBeGreaterThanOrEqual(1000)
 })
 
 it("runs a scenario that writes on one worker, for one verify at a time, and never retries it", async () => {
