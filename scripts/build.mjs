@@ -6,7 +6,8 @@ import { bundle } from "./bundle.mjs"
 rmSync("dist", { recursive: true, force: true })
 await bundle("dist/bin")
 chmodSync("dist/bin/harness.js", 0o755)
-execSync("tsc -p tsconfig.lib.json", { stdio: "inherit" })
+// Checking is `npm run typecheck`'s job, and would slow every install.
+execSync("tsc -p tsconfig.lib.json --noCheck", { stdio: "inherit" })
 
 // The declarations name Buffer, and TypeScript 7 loads Node's types only when asked to.
 const types = "dist/lib/index.d.ts"

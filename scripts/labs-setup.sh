@@ -12,7 +12,7 @@ conda=(
   minio-server=2025.01.20.14.49.07
   mitmproxy=12.2.1
   mysql=5.7.20
-  nodejs=26.10.0
+  nodejs=24.16.0
   prometheus=2.34.0
   temporalio-cli=1.7.0
 )

@@ -8,7 +8,7 @@ import { FixtureStoreMemory } from "../evidence/fixtures/memory.ts"
 import { normalizationLedgerMemory } from "../evidence/normalization/memory.ts"
 import { WorkLedgerMemory } from "../evidence/work-ledger/memory.ts"
 import type { Side } from "../kernel/model/exchange.ts"
-import { type Failure, InvalidInput, StorageFailed } from "../kernel/model/failure.ts"
+import { type Failure, type InvalidInput, StorageFailed } from "../kernel/model/failure.ts"
 import { sha256 } from "../kernel/model/hash.ts"
 import type { Services } from "../kernel/services/all.ts"
 import { Workspace } from "../kernel/services/workspace.ts"
@@ -29,8 +29,6 @@ export const workspaceMemory = (config: HarnessConfig): Layer.Layer<Workspace, I
       author: Effect.succeed("memory"),
       candidateHash: () => Effect.succeed(sha256("memory")),
       local: new StorageFailed({ action: "keep local files", cause: "the workspace is in memory" }),
-      load: (path) =>
-        new InvalidInput({ problem: `A workspace in memory cannot load ${path}.`, next: "Use workspaceLayer." }),
     })),
   )
 

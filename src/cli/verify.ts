@@ -1,7 +1,6 @@
 import * as Effect from "effect/Effect"
 import { exitCodeOf } from "../kernel/model/verdict.ts"
 import { command } from "./frame/command.ts"
-import { traced } from "./frame/tracing.ts"
 import { liveLayer, unitNamed } from "./services.ts"
 import { checkOptions, options } from "./verify/options.ts"
 import { verifyUnits } from "./verify/units.ts"
@@ -22,5 +21,5 @@ export default command(
       const unit = yield* unitNamed({ adapter: given.adapter!, unit: given.unit! })
       const { verdict, json, text } = (yield* verifyUnits([unit], given))[0]!
       return { json, text, exitCode: exitCodeOf(verdict) }
-    }).pipe(Effect.provide(liveLayer()), traced, (run) => Effect.andThen(checkOptions(given), run)),
+    }).pipe(Effect.provide(liveLayer()), (run) => Effect.andThen(checkOptions(given), run)),
 )

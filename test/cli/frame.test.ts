@@ -1,6 +1,6 @@
 import { Effect } from "effect"
 import { setTimeout as sleep } from "node:timers/promises"
-import { expect, it } from "vitest"
+import { expect, it, onTestFinished, vi } from "vitest"
 import { COMMANDS } from "../../src/cli/frame/commands.ts"
 import { run } from "../../src/cli/frame/run.ts"
 import { Project, shop } from "../support/project.ts"
@@ -22,6 +22,7 @@ it("refuses bad usage, and repeats no value", async () => {
     "verify shop items --ci=false",
     "verify shop items --out a --out b",
     "verify shop items --threshold high",
+    "verify shop items --threshold 0.99",
     "verify shop items --rules 1.5",
     "verify shop items postgres://user:secret@db",
     "record shop",
@@ -118,4 +119,14 @@ it("keeps its exit code when the reader goes away", async () => {
   const { child, done } = startLongListing()
   child.stdout.destroy()
   expect(await done).toEqual({ code: 0, stdout: "", stderr: "" })
+})
+
+it("lets no recorded text command a terminal or GitHub's runner", async () => {
+  vi.stubEnv("GITHUB_ACTIONS", "true")
+  onTestFinished(() => void vi.unstubAllEnvs())
+  const text = "\x1b[2J###[group]"
+  const command = { ...leaves[0]![1], handler: () => Effect.succeed({ json: { text }, text }) }
+  expect((await run(command, [])).stdout).toBe("\\u001b[2J###\\u005bgroup]\n")
+  const { stdout = "" } = await run(command, ["--ci"])
+  expect([stdout.includes("##["), JSON.parse(stdout)]).toEqual([false, { text }])
 })

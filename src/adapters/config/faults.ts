@@ -25,8 +25,8 @@ const NEAR = 2
 const fault = (path: Path, sentence: string): Array<Fault> => [{ path, sentence, cost: 10 }]
 
 const notAmong = (path: Path, choices: ReadonlyArray<string>, found: unknown): Array<Fault> => {
-  const nearest = typeof found === "string" ? ` ${suggest(found, choices)}` : ""
-  return fault(path, `should be one of ${choices.map((choice) => JSON.stringify(choice)).join(", ")}.${nearest}`)
+  if (typeof found === "string") return fault(path, `has no such choice. ${suggest(found.toLowerCase(), choices)}`)
+  return fault(path, `should be one of ${choices.map((choice) => JSON.stringify(choice)).join(", ")}.`)
 }
 
 const wrongType = (path: Path, ast: AST.AST, found: unknown): Array<Fault> => {
@@ -45,7 +45,7 @@ const unknownKey = (path: Path, parent: AST.AST): Array<Fault> => {
   if (cost > NEAR && depth > 0 && nearby.length > 0)
     return [{ path, cost, sentence: `belongs at ${[...new Set(nearby)].join(" or ")}.` }]
   const advice =
-    cost <= Math.max(NEAR, key.length / 2) ? suggest(key, [meant]) : `The settings are ${keysOf(parent).join(", ")}.`
+    cost <= Math.max(NEAR, key.length / 2) ? `Did you mean ${meant}?` : `The settings are ${keysOf(parent).join(", ")}.`
   return [{ path, cost, meant, sentence: `is no setting here. ${advice}` }]
 }
 

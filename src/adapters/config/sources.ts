@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { createHash } from "node:crypto"
-import { createReadStream } from "node:fs"
+import { createReadStream, readFileSync, statSync } from "node:fs"
 import path from "node:path"
 import { pipeline } from "node:stream/promises"
 import { glob, type GlobOptions } from "tinyglobby"
@@ -11,9 +11,13 @@ import { storage } from "../../kernel/model/storage.ts"
 /** What the harness and git write by themselves, which would change the hash during every run. */
 const NEVER_SOURCES = [".harness/**", "fixtures/**", "**/.git/**"]
 
+/** Below this, setting up a stream costs more than reading the file. */
+const STREAMED_FROM = 1024 * 1024
+
 const hashFile = async (file: string): Promise<string> => {
   const hash = createHash("sha256")
-  await pipeline(createReadStream(file), hash)
+  if (statSync(file).size < STREAMED_FROM) hash.update(readFileSync(file))
+  else await pipeline(createReadStream(file), hash)
   return hash.digest("hex")
 }
 
@@ -43,11 +47,10 @@ export const hashSources = (
       if (matched.length === 0) return yield* matchesNothing(pattern)
     }
     if (files.size === 0) return yield* matchesNothing(patterns.join(", "))
-    const hashed = yield* Effect.forEach(
-      [...files].sort(),
-      (file) => storage(`read ${file}`, async () => [file, await hashFile(path.resolve(root, file))]),
-      { concurrency: 16 },
-    )
+    const hashed: Array<[string, string]> = []
+    yield* storage("read the candidate's sources", async () => {
+      for (const file of [...files].sort()) hashed.push([file, await hashFile(path.resolve(root, file))])
+    })
     return hashOfJson(hashed)
   })
 

@@ -39,7 +39,6 @@ export const makeWorkspace = (root: string, settings: Settings): Effect.Effect<W
       local: yield* Effect.cached(makeLocal(root)),
       author: yield* Effect.cached(authorIn(root)),
       candidateHash: (unit) => hashSources(root, unit.adapterSettings.candidate.sources),
-      load: (file) => loadModule(root, file),
     }
   })
 

@@ -53,8 +53,7 @@ const split = (parameters: ReadonlyArray<Parameter>, args: ReadonlyArray<string>
 const whyNot = ({ name, takes = "" }: Parameter, typed: string | undefined): string => {
   if (typed === undefined) return `${name} is missing.`
   if (takes === "integer" || takes === "float") return `${name} takes a ${takes === "float" ? "" : "whole "}number.`
-  const choices = takes.split(" | ")
-  return `${name} is one of ${choices.join(", ")}. ${suggest(typed, choices)}`
+  return `${name} has no such choice. ${suggest(typed, takes.split(" | "))}`
 }
 
 /** The value of each parameter by its key, or "help". `words` is what was typed to reach the command. */

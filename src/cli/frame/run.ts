@@ -14,9 +14,14 @@ import { type Ending, NO_VERDICT } from "./exit.ts"
 import { commandHelp, groupHelp } from "./help.ts"
 import { parse } from "./parse.ts"
 import { interrupted } from "./signals.ts"
+import { traced } from "./tracing.ts"
+
+/** GitHub's runner obeys `##[command]` anywhere in a line of the log. JSON text stays the same JSON. */
+const inert = (text: string): string =>
+  process.env["GITHUB_ACTIONS"] === "true" ? text.replaceAll("##[", "##\\u005b") : text
 
 /** Lines for a terminal: no recorded byte can move the cursor. */
-const lines = (text: string): string => `${text.trimEnd().split("\n").map(visible).join("\n")}\n`
+const lines = (text: string): string => `${inert(text).trimEnd().split("\n").map(visible).join("\n")}\n`
 
 const toStderr = Logger.make(({ message }) => void process.stderr.write(lines([message].flat().join(" "))))
 
@@ -29,7 +34,7 @@ const perform = (
 ): Effect.Effect<Outcome, CommandError> => {
   if (!("members" in command)) {
     return Effect.flatMap(parse(words, command.parameters, args), (parsed) =>
-      parsed === "help" ? help(commandHelp(words, command)) : Effect.scoped(command.handler(parsed)),
+      parsed === "help" ? help(commandHelp(words, command)) : traced(Effect.scoped(command.handler(parsed))),
     )
   }
   const at = args.findIndex((arg) => arg !== "--ci")
@@ -38,9 +43,11 @@ const perform = (
   if (member !== undefined) return perform(`${words} ${typed}`, member, args.toSpliced(at, 1))
   if (["--help", "-h", "help"].includes(typed)) return help(groupHelp(words, command))
   const names = command.members.map(({ name }) => name)
-  const nearest = typed.startsWith("-") ? "" : ` ${suggest(typed, names)}`
+  const isLeftOut = typed.startsWith("-")
   return new InvalidInput({
-    problem: `\`${words}\` goes on with one of: ${names.join(", ")}.${nearest}`,
+    problem: isLeftOut
+      ? `\`${words}\` goes on with one of: ${names.join(", ")}.`
+      : `\`${words}\` has no such command. ${suggest(typed, names)}`,
     next: `See \`${words} --help\`.`,
   })
 }

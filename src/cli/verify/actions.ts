@@ -4,8 +4,6 @@ import { annotation, jobSummary } from "../../evidence/ci/github.ts"
 import type { Report } from "../../kernel/model/report.ts"
 import { storage } from "../../kernel/model/storage.ts"
 
-export { inert } from "../../evidence/ci/github.ts"
-
 /** The runner reads workflow commands from stderr too. A summary that cannot be written leaves the verdict alone. */
 export const tellActions = (report: Report): Effect.Effect<void> =>
   Effect.gen(function* () {

@@ -27,7 +27,9 @@ export type Given = Command.Command.ParseConfig<typeof options> & { readonly ci:
 const problemWith = ({ adapter, unit, changed, fixtures, rules, threshold = 100 }: Given): string | undefined => {
   if (changed === undefined && unit === undefined)
     return `The argument <${adapter === undefined ? "adapter" : "unit"}> is missing. Name an adapter and a unit, or give --changed.`
-  if (!(threshold > 0 && threshold <= 100)) return "--threshold takes a percentage above 0, up to 100."
+  // Up to 1 it is far more likely a fraction, which as a percentage would pass nearly anything.
+  if (!(threshold === 0 || (threshold > 1 && threshold <= 100)))
+    return "--threshold takes a percentage up to 100: write 99.5 for 99.5%."
   if (rules !== undefined && rules < 0) return "--rules takes a version from 0 up."
   if (rules !== undefined && adapter === undefined) return "--rules is a version of one adapter's rules: name it."
   return fixtures !== undefined && unit === undefined ? "--fixtures is a set of one unit: name it." : undefined

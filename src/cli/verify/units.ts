@@ -26,16 +26,15 @@ const tell = (report: Verified, ci: boolean): Effect.Effect<Told, never, Service
     const { verdict } = report
     const underActions = process.env["GITHUB_ACTIONS"] === "true"
     const actions = underActions ? yield* Effect.promise(() => import("./actions.ts")) : undefined
-    const safe = actions?.inert ?? String
     if (actions !== undefined) yield* actions.tellActions(report)
     const lines = terminalSummary(report).split("\n")
     if (verdict.verdict !== "PARITY") {
       const { triageLines, advisoryLines } = yield* Effect.promise(() => import("./aftermath.ts"))
       const triage = triageLines(report)
       lines.splice(-1, 0, ...triage.map((line) => `  ${line}`))
-      for (const text of [...(ci ? triage : []), ...(yield* advisoryLines(report))]) yield* Effect.log(safe(text))
+      for (const text of [...(ci ? triage : []), ...(yield* advisoryLines(report))]) yield* Effect.log(text)
     }
-    return { verdict, json: safe(verdictJson(verdict)), text: safe(lines.join("\n")) }
+    return { verdict, json: verdictJson(verdict), text: lines.join("\n") }
   })
 
 /** One after another, since units share their targets. `skipped` appear only in the JUnit file. */

@@ -10,9 +10,6 @@ const LEVELS: Readonly<Record<VerdictKind, string>> = { PARITY: "notice", DIVERG
 export const annotation = (verdict: Verdict): string =>
   `::${LEVELS[verdict.verdict]} title=parity::${statusLine(verdict).replaceAll("%", "%25")}`
 
-/** The runner obeys `##[command]` anywhere in a line of the log. JSON text stays the same JSON. */
-export const inert = (text: string): string => text.replaceAll("##[", "##\\u005b")
-
 /** A unit's part of the job summary. An indented block has no fence that recorded text could close. */
 export const jobSummary = (report: Report): string =>
   `${page([[`### ${prose(statusLine(report.verdict))}`], outline(report).map((line) => `    ${line}`)])}\n`

@@ -16,7 +16,5 @@ export class Workspace extends Context.Tag("parity-harness/Workspace")<
     readonly author: Effect.Effect<string>
     /** Covers the names and bytes of the candidate's `sources` as they are now. */
     readonly candidateHash: (unit: Unit) => Effect.Effect<string, InvalidInput | StorageFailed>
-    /** Loads a TypeScript or JavaScript module by its path from the root. */
-    readonly load: (path: string) => Effect.Effect<Record<string, unknown>, InvalidInput>
   }
 >() {}

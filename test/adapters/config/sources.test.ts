@@ -53,6 +53,14 @@ it("is the same in another folder, however the patterns are spelled", async () =
   }
 })
 
+it("covers the end of a large file", async () => {
+  const project = rewrite()
+  project.write("src/large", "a".repeat(3_000_000))
+  const before = await hash(project, "src")
+  project.write("src/large", `${"a".repeat(2_999_999)}b`)
+  expect(await hash(project, "src")).not.toBe(before)
+})
+
 it("leaves out what the harness and git write", async () => {
   const project = rewrite()
   const before = await hash(project, ".")

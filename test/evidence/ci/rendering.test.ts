@@ -1,7 +1,7 @@
 import MarkdownIt from "markdown-it"
 import { SaxesParser } from "saxes"
 import { expect, it } from "vitest"
-import { annotation, inert, jobSummary } from "../../../src/evidence/ci/github.ts"
+import { annotation, jobSummary } from "../../../src/evidence/ci/github.ts"
 import { junitXml } from "../../../src/evidence/ci/junit.ts"
 import { answering, judged } from "../../support/bundles.ts"
 import { fixtureAt } from "../../support/fixture-sets.ts"
@@ -29,7 +29,6 @@ it("an annotation is one line, and the runner decodes nothing in it", async () =
     "::notice title=parity::✓ shop/items — PARITY (100%25, self-check passed)",
   )
   expect(annotation((await diverging()).verdict)).toMatch(/^::error title=parity::✗ .* → out%250A"\\n.*$/)
-  expect(JSON.parse(inert('"###[group]"'))).toBe("###[group]")
 })
 
 it("recorded text is text in the job summary", async () => {
