@@ -39,7 +39,7 @@ export const reconciliationOf = (
   const oracles = names.map((name): OracleView => {
     const figures = latest.find((each) => each.name === name) ?? { name, ...NOTHING_READ }
     const { threshold: _, ...counts } = figures
-    const samples = sampleOf({ ...figures, examples: [] })
+    const samples = sampleOf(figures)
     return {
       ...counts,
       samples,
