@@ -8,7 +8,7 @@ const WORDS =
 export const order = (number: number): Record<string, unknown> => {
   const next = seeded(number)
   const words = (count: number): string => Array.from({ length: count }, () => WORDS[next(WORDS.length)]).join(" ")
-  const lines = Array.from({ length: 4 + next(5) }, () => ({
+  const lines = Array.from({ length: 5 + next(5) }, () => ({
     sku: `SKU-${10_000 + next(90_000)}`,
     title: words(2 + next(4)),
     quantity: 1 + next(9),

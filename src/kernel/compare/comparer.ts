@@ -60,7 +60,7 @@ export const makeComparer = (rules: ReadonlyArray<Rule>, policy: Pick<Policy, "h
     compare: (reading, answer, renaming) => {
       const { response } = answer
       const isSame = hasSameBody(reading.step.observed.response, response)
-      const body = isSame ? reading.body : bodyValue(response.headers, response.body, reading.body.tape)
+      const body = isSame ? reading.body : bodyValue(response.headers, response.body, reading.body)
       return compareValue(reading, observationValue(answer, body, isCompared), renaming)
     },
   }

@@ -1,6 +1,6 @@
 import { type Body, type Header, headerOf, mediaTypeOf, type Part } from "../model/exchange.ts"
-import { scanLike } from "../value/json-align.ts"
-import { type Tape, tapeOf } from "../value/json-tape.ts"
+import { readLike } from "../value/json-align.ts"
+import { tapeOf } from "../value/json-tape.ts"
 import { gather, type Member, objectOf, unparseable, Value } from "../value/value.ts"
 import { eventStreamValue } from "./event-stream.ts"
 import { formValue } from "./form.ts"
@@ -46,8 +46,8 @@ const partMember = ({ headers, body }: Part): Member => {
   ]
 }
 
-/** A body, read as its content type says. `like` is JSON that it probably resembles, which only makes that quicker. */
-export const bodyValue = (headers: ReadonlyArray<Header>, body: Body, like?: Tape): Value => {
+/** A body, read as its content type says. `like` is a body that it probably resembles, which only makes that quicker. */
+export const bodyValue = (headers: ReadonlyArray<Header>, body: Body, like?: Value): Value => {
   switch (body.kind) {
     case "parts":
       return gather(body.parts.map(partMember))
@@ -59,7 +59,9 @@ export const bodyValue = (headers: ReadonlyArray<Header>, body: Body, like?: Tap
       const format = formatOf(mediaTypeOf(headers))
       if (body.text === "") return format === "json" ? Value.leaf("empty", "<no body>") : Value.string("")
       if (format !== "json") return READERS[format](body.text)
-      return jsonValue(body.text, like === undefined ? tapeOf(body) : scanLike(like, body.text))
+      return like === undefined
+        ? jsonValue(body.text, tapeOf(body))
+        : (readLike(like, body.text) ?? jsonValue(body.text))
     }
   }
 }

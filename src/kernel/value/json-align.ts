@@ -1,17 +1,6 @@
 import { firstMismatch } from "../model/text.ts"
-import {
-  after,
-  endOf,
-  leadOf,
-  type Malformed,
-  OPEN_ARRAY,
-  OPEN_OBJECT,
-  scalarEnd,
-  scanJson,
-  startOf,
-  STEP,
-  type Tape,
-} from "./json-tape.ts"
+import { after, endOf, leadOf, OPEN_ARRAY, OPEN_OBJECT, scalarEnd, startOf, STEP, type Tape } from "./json-tape.ts"
+import { Value } from "./value.ts"
 
 /** A scalar of one text, and where the other text has a different scalar in its place. */
 export interface ChangedScalar {
@@ -60,9 +49,29 @@ export const alignJson = (tape: Tape, other: string): Array<ChangedScalar> | und
   }
 }
 
-/** `scanJson`, for a text that may be another's with scalars of the same lengths, in which case their tokens coincide. */
-export const scanLike = (tape: Tape, text: string): Tape | Malformed => {
-  const changed = text.length === tape.text.length ? alignJson(tape, text) : undefined
-  const coincides = changed?.every(({ token, end }) => end === endOf(tape, token))
-  return coincides ? { text, cells: tape.cells, root: tape.root } : scanJson(text)
+/**
+ * Reads `other` as `like` with the scalars that differ put in, so that the two share all the rest and `other` needs no
+ * parsing. Undefined unless `like` is a whole JSON text that `other` lines up with.
+ */
+export const readLike = (like: Value, other: string): Value | undefined => {
+  const { tape } = like
+  const changed = tape && alignJson(tape, other)
+  if (tape === undefined || changed === undefined) return undefined
+  let next = 0
+  const patched = (value: Value, token: number): Value => {
+    if (next === changed.length || changed[next]!.token >= after(tape, token)) return value
+    if (changed[next]!.token === token) {
+      const { start, end } = changed[next++]!
+      return Value.ofScalar(other, start, end)
+    }
+    const keyCells = value.type === "object" ? STEP : 0
+    let child = token + STEP + keyCells
+    const children = value.children.map((each) => {
+      const own = child
+      child = after(tape, own) + keyCells
+      return patched(each, own)
+    })
+    return keyCells === 0 ? Value.array(children) : Value.object(value.keys, children)
+  }
+  return patched(like, tape.root)
 }

@@ -79,6 +79,11 @@ const stringEnd = (text: string, from: number): number => {
   return -1
 }
 
+const ESCAPE_OR_CONTROL = /[\\\x00-\x1f]/
+
+/** In a text with neither, a string ends at the next quote. */
+const plainStringEnd = (text: string, from: number): number => text.indexOf('"', from + 1) + 1 || -1
+
 /** Where the string, number, boolean or null that starts at `from` ends; -1 if none starts there. */
 export const scalarEnd = (text: string, from: number): number => {
   switch (text.charCodeAt(from)) {
@@ -119,6 +124,7 @@ export const scanJson = (text: string): Tape | Malformed => {
     slab = new Int32Array(SLAB_CELLS)
     slabUsed = 0
   }
+  const isPlain = !ESCAPE_OR_CONTROL.test(text)
   const root = slabUsed
   let cells = slab
   let used = root
@@ -134,7 +140,7 @@ export const scanJson = (text: string): Tape | Malformed => {
       cells = larger
     }
     if (inObject) {
-      const end = text.charCodeAt(at) === QUOTE ? stringEnd(text, at) : -1
+      const end = text.charCodeAt(at) !== QUOTE ? -1 : isPlain ? plainStringEnd(text, at) : stringEnd(text, at)
       if (end < 0) return unexpected(text, at)
       cells[used] = at
       cells[used + 1] = end
@@ -154,7 +160,7 @@ export const scanJson = (text: string): Tape | Malformed => {
       at = skipSpace(text, at + 1)
       if (text.charCodeAt(at) !== lead + CLOSER) continue
     } else {
-      const end = scalarEnd(text, at)
+      const end = isPlain && lead === QUOTE ? plainStringEnd(text, at) : scalarEnd(text, at)
       if (end < 0) return unexpected(text, at)
       cells[used + 1] = end
       cells[used + 2] = used += STEP

@@ -1,4 +1,17 @@
-import { after, leadOf, OPEN_ARRAY, OPEN_OBJECT, QUOTE, sourceOf, STEP, stringOf, type Tape } from "./json-tape.ts"
+import {
+  after,
+  endOf,
+  startOf,
+  unquote,
+  leadOf,
+  OPEN_ARRAY,
+  OPEN_OBJECT,
+  QUOTE,
+  sourceOf,
+  STEP,
+  stringOf,
+  type Tape,
+} from "./json-tape.ts"
 
 /** Besides JSON's types: bytes known only by a digest, a body that is not what its type says, and no body at all. */
 export type ValueType =
@@ -54,13 +67,20 @@ export class Value {
     return new Value("object", "", keys, children, traits, undefined, 0)
   }
 
+  /** The JSON scalar that stands between `start` and `end`. */
+  static ofScalar(text: string, start: number, end: number): Value {
+    const lead = text.charCodeAt(start)
+    if (lead === QUOTE) return Value.string(unquote(text, start, end))
+    return Value.leaf(lead === 0x6e ? "null" : lead > 0x39 ? "boolean" : "number", text.slice(start, end))
+  }
+
   static ofTape(tape: Tape, token: number = tape.root): Value {
     const lead = leadOf(tape, token)
-    if (lead === QUOTE) return Value.string(stringOf(tape, token))
-    const source = sourceOf(tape, token)
-    if (lead === OPEN_OBJECT) return new Value("object", source, undefined, undefined, undefined, tape, token)
-    if (lead === OPEN_ARRAY) return new Value("array", source, NOTHING, undefined, undefined, tape, token)
-    return Value.leaf(lead === 0x6e ? "null" : lead > 0x39 ? "boolean" : "number", source)
+    if (lead === OPEN_OBJECT)
+      return new Value("object", sourceOf(tape, token), undefined, undefined, undefined, tape, token)
+    if (lead === OPEN_ARRAY)
+      return new Value("array", sourceOf(tape, token), NOTHING, undefined, undefined, tape, token)
+    return Value.ofScalar(tape.text, startOf(tape, token), endOf(tape, token))
   }
 
   /** An object's keys, one for each child. */

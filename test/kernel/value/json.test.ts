@@ -1,7 +1,8 @@
 import { FastCheck as fc } from "effect"
 import { describe, expect, it } from "vitest"
+import { jsonValue } from "../../../src/kernel/formats/json.ts"
 import { LIMITS } from "../../../src/kernel/model/limits.ts"
-import { alignJson, scanLike } from "../../../src/kernel/value/json-align.ts"
+import { alignJson, readLike } from "../../../src/kernel/value/json-align.ts"
 import { endOf, scanJson, startOf, type Tape } from "../../../src/kernel/value/json-tape.ts"
 import { toJson, Value } from "../../../src/kernel/value/value.ts"
 import { choices, mutate, SEEDED, spell, tree } from "../../support/json-arbitrary.ts"
@@ -74,15 +75,21 @@ describe("aligning two texts", () => {
   })
 
   it("never reads a text otherwise for knowing one like it", () => {
-    const read = (tape: ReturnType<typeof scanJson>) => ("root" in tape ? toJson(Value.ofTape(tape)) : tape)
+    let shared = 0
+    const put = fc.constantFrom(...'07x",:\\ }]e.'.split(""), "", "123", "null")
     fc.assert(
-      fc.property(tree, fc.nat(), fc.constantFrom(...'07x",:\\ }]e.'.split("")), (node, place, put) => {
-        const text = spell(node)
-        const other = text.slice(0, place % text.length) + put + text.slice((place % text.length) + 1)
-        expect(read(scanLike(scanJson(text) as Tape, other))).toEqual(read(scanJson(other)))
+      fc.property(tree, choices, fc.array(fc.tuple(fc.nat(), put), { maxLength: 2 }), (node, choose, edits) => {
+        const edited = (text: string, [place, piece]: [number, string]) =>
+          text.slice(0, place % (text.length + 1)) + piece + text.slice((place % (text.length + 1)) + 1)
+        const other = edits.reduce(edited, spell(mutate(node, choose)))
+        const read = readLike(jsonValue(spell(node)), other)
+        if (read === undefined) return
+        shared++
+        expect([read.type, toJson(read)]).toEqual([jsonValue(other).type, toJson(jsonValue(other))])
       }),
-      { ...SEEDED, numRuns: 3000 },
+      { ...SEEDED, numRuns: 5000 },
     )
+    expect(shared).toBeGreaterThan(100)
   })
 
   it("does not take a renamed key for a value", () => {
