@@ -1,18 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import type { OracleReport } from "../../kernel/model/oracle.ts"
+import { NOTHING_READ, type OracleReport } from "../../kernel/model/oracle.ts"
 import { Oracles } from "../../kernel/services/oracles.ts"
-
-const NOTHING_READ = {
-  source: "none",
-  window: { from: "", to: "" },
-  posted: 0,
-  noPostingExpected: 0,
-  gaps: 0,
-  unverifiable: 0,
-  threshold: 1,
-  examples: [],
-}
 
 /** Gives each of a unit's oracles the findings under its name. One with none is unavailable. */
 export const oraclesMemory = (findings: Readonly<Record<string, Partial<OracleReport>>> = {}): Layer.Layer<Oracles> =>
@@ -22,6 +11,7 @@ export const oraclesMemory = (findings: Readonly<Record<string, Partial<OracleRe
         (unit.settings.oracles ?? []).map((name) => ({
           name,
           ...NOTHING_READ,
+          examples: [],
           ...(findings[name] ?? { unavailable: "it has no `source` to check the feed against" }),
         })),
       ),
