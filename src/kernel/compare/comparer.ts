@@ -7,7 +7,7 @@ import { type CompiledRules, compileRules, type RuleCursor } from "../rules/comp
 import { withoutQuery } from "../rules/scope.ts"
 import type { Value } from "../value/value.ts"
 import { type Comparison, diff } from "./differ.ts"
-import { headerFilter, observationValue } from "./observation.ts"
+import { hasSameHead, headerFilter, observationValue, sharingHead } from "./observation.ts"
 import { LONG_ID, Renaming } from "./renaming.ts"
 
 /** A request and what it is expected to do. */
@@ -61,7 +61,10 @@ export const makeComparer = (rules: ReadonlyArray<Rule>, policy: Pick<Policy, "h
       const { response } = answer
       const isSame = hasSameBody(reading.step.observed.response, response)
       const body = isSame ? reading.body : bodyValue(response.headers, response.body, reading.body)
-      return compareValue(reading, observationValue(answer, body, isCompared), renaming)
+      const live = hasSameHead(reading.step.observed.response, response, isCompared)
+        ? sharingHead(reading.value, answer, body)
+        : observationValue(answer, body, isCompared)
+      return compareValue(reading, live, renaming)
     },
   }
 }

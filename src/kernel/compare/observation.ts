@@ -1,7 +1,7 @@
 import { bodyValue } from "../formats/body.ts"
 import { cookiesSetBy, cookiesValue, headersValue } from "../formats/headers.ts"
 import { jsonValue } from "../formats/json.ts"
-import { CHANNELS, type Observation, type SideEffect } from "../model/exchange.ts"
+import { CHANNELS, type Observation, type Response, type SideEffect } from "../model/exchange.ts"
 import { byCodeUnit } from "../model/text.ts"
 import { gather, groupBy, type Member, objectOf, Value } from "../value/value.ts"
 import { TRACING_HEADER, UNCOMPARED_CALL_HEADERS, UNCOMPARED_HEADERS } from "./built-in.ts"
@@ -11,9 +11,12 @@ const UNCOMPARED_ON_CALLS = new Set([...UNCOMPARED_HEADERS, ...UNCOMPARED_CALL_H
 const EMPTY = Value.object([], [])
 const RESPONSE_KEYS = ["status", "headers", "cookies", "body"]
 const ROOT_KEYS = ["response", ...CHANNELS]
+const NO_EFFECTS = ROOT_KEYS.map(() => EMPTY)
+
+type HeaderFilter = (name: string) => boolean
 
 /** Whether a response header is compared, given the adapter's allowlist if it has one. */
-export const headerFilter = (allowlist?: ReadonlyArray<string>): ((name: string) => boolean) => {
+export const headerFilter = (allowlist?: ReadonlyArray<string>): HeaderFilter => {
   const allowed = new Set(allowlist?.map((name) => name.toLowerCase()))
   return allowlist === undefined ? (name) => !UNCOMPARED.has(name) : (name) => allowed.has(name)
 }
@@ -51,24 +54,30 @@ const channelValue = (effects: ReadonlyArray<SideEffect>): Value =>
       .map(([name, same]) => [name, Value.array(same.map(effectValue), { lanes: same.map(({ lane }) => lane ?? -1) })]),
   )
 
+const rootOf = (response: ReadonlyArray<Value>, effects: Observation["effects"]): Value => {
+  const own = Value.object(RESPONSE_KEYS, response)
+  const channels =
+    effects && CHANNELS.map((channel) => channelValue(effects.filter((effect) => effect.channel === channel)))
+  return Value.object(ROOT_KEYS, channels === undefined ? NO_EFFECTS.with(0, own) : [own, ...channels])
+}
+
 /** All that a step did as one value, whose order is the order of comparison. `body` is the response's, already read. */
-export const observationValue = (
-  { response, effects }: Observation,
-  body: Value,
-  isCompared: (header: string) => boolean,
-): Value => {
+export const observationValue = ({ response, effects }: Observation, body: Value, isCompared: HeaderFilter): Value => {
   const cookies = isCompared("set-cookie") ? cookiesSetBy(response.headers) : []
   const status = Value.leaf("number", String(response.status))
-  const root = [
-    Value.object(RESPONSE_KEYS, [
-      status,
-      headersValue(response.headers, isCompared),
-      cookies.length === 0 ? EMPTY : cookiesValue(cookies),
-      body,
-    ]),
-  ]
-  for (const channel of CHANNELS) {
-    root.push(effects === undefined ? EMPTY : channelValue(effects.filter((effect) => effect.channel === channel)))
-  }
-  return Value.object(ROOT_KEYS, root)
+  const headers = headersValue(response.headers, isCompared)
+  return rootOf([status, headers, cookies.length === 0 ? EMPTY : cookiesValue(cookies), body], effects)
 }
+
+/** Whether two responses have one status, and header for header differ only where that is not compared. */
+export const hasSameHead = (a: Response, b: Response, isCompared: HeaderFilter): boolean =>
+  a.status === b.status &&
+  a.headers.length === b.headers.length &&
+  a.headers.every((ours, at) => {
+    const theirs = b.headers[at]!
+    return ours[0] === theirs[0] && (ours[1] === theirs[1] || !isCompared(ours[0].toLowerCase()))
+  })
+
+/** `observationValue` for an answer with the same head as the one that `like` was read from. */
+export const sharingHead = (like: Value, { effects }: Observation, body: Value): Value =>
+  rootOf(like.children[0]!.children.with(-1, body), effects)

@@ -95,6 +95,12 @@ export const pairHeaders = (flat: ReadonlyArray<string | Buffer>): Array<Header>
   return headers
 }
 
+export const flatHeaders = (headers: ReadonlyArray<Header>): Array<string> => {
+  const flat: Array<string> = []
+  for (const header of headers) flat.push(header[0], header[1])
+  return flat
+}
+
 const HOP_BY_HOP =
   /^(?:connection|keep-alive|proxy-connection|proxy-authorization|te|trailer|transfer-encoding|upgrade|expect)$/i
 

@@ -27,9 +27,11 @@ export interface Played {
 const stillMasked = ({ path, headers, body }: RawRequest): boolean =>
   holdsToken(path) || headers.some(([, value]) => holdsToken(value)) || holdsToken(body.toString("latin1"))
 
-/** Turns fixtures into one side's requests, and its responses into masked answers. It keeps no state but the slots'. */
+/** Turns fixtures into one side's requests, and its responses into masked answers. */
 export class Player {
   private readonly side: Side
+  /** Raw and masked. A target that was given up on fails every fixture in the same way. */
+  private lastFailure: readonly [Unanswered, Unanswered] | undefined
   /** What legacy is sent from the configuration stands in the recording wherever it belongs. */
   private readonly legacyHeaders: ReadonlyArray<string>
 
@@ -95,7 +97,9 @@ export class Player {
 
   /** Records that a fixture has no answer, so that those that depend on it get none either. */
   fail({ gives }: Planned, unanswered: Unanswered): Played {
-    const answer = { ...unanswered, detail: this.masking.text(unanswered.detail) }
+    if (this.lastFailure?.[0] !== unanswered)
+      this.lastFailure = [unanswered, { ...unanswered, detail: this.masking.text(unanswered.detail) }]
+    const answer = this.lastFailure[1]
     for (const slot of gives) slot[this.side] = answer
     return { answer }
   }

@@ -1,13 +1,19 @@
 import { firstMismatch } from "../model/text.ts"
-import { after, endOf, leadOf, OPEN_ARRAY, OPEN_OBJECT, scalarEnd, startOf, STEP, type Tape } from "./json-tape.ts"
+import {
+  after,
+  type ChangedScalar,
+  endOf,
+  leadOf,
+  OPEN_ARRAY,
+  OPEN_OBJECT,
+  scalarEnd,
+  startOf,
+  STEP,
+  type Tape,
+} from "./json-tape.ts"
 import { Value } from "./value.ts"
 
-/** A scalar of one text, and where the other text has a different scalar in its place. */
-export interface ChangedScalar {
-  readonly token: number
-  readonly start: number
-  readonly end: number
-}
+type Alignment = ReadonlyArray<ChangedScalar> | undefined
 
 const COLON_AHEAD = /\s*:/y
 
@@ -23,11 +29,7 @@ const tokenAt = (tape: Tape, offset: number): number => {
   return tape.root + low * STEP
 }
 
-/**
- * The scalar values in which `other` differs from the tape's text, provided that every other character is the same.
- * This finds where two texts differ without parsing the second. It says nothing about whether they are equal.
- */
-export const alignJson = (tape: Tape, other: string): Array<ChangedScalar> | undefined => {
+const changedScalars = (tape: Tape, other: string): Alignment => {
   const { text } = tape
   const changed: Array<ChangedScalar> = []
   let shift = 0
@@ -47,6 +49,21 @@ export const alignJson = (tape: Tape, other: string): Array<ChangedScalar> | und
     at = endOf(tape, token)
     shift = end - at
   }
+}
+
+/** One for each side. */
+const REMEMBERED = 2
+
+/**
+ * The scalar values in which `other` differs from the tape's text, provided that every other character is the same.
+ * This finds where two texts differ without parsing the second. It says nothing about whether they are equal.
+ */
+export const alignJson = (tape: Tape, other: string): Alignment => {
+  // Masking, comparing and storing an answer each ask.
+  for (const known of tape.aligned) if (known.other === other) return known.changed
+  const changed = changedScalars(tape, other)
+  if (tape.aligned.push({ other, changed }) > REMEMBERED) tape.aligned.shift()
+  return changed
 }
 
 /**

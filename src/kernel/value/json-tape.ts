@@ -8,6 +8,15 @@ export interface Tape {
   readonly text: string
   readonly cells: Int32Array
   readonly root: number
+  /** The texts that it was last lined up with, and how. */
+  readonly aligned: Array<{ readonly other: string; readonly changed: ReadonlyArray<ChangedScalar> | undefined }>
+}
+
+/** A scalar of a tape, and where another text has a different scalar in its place. */
+export interface ChangedScalar {
+  readonly token: number
+  readonly start: number
+  readonly end: number
 }
 
 export interface Malformed {
@@ -181,7 +190,7 @@ export const scanJson = (text: string): Tape | Malformed => {
   }
   if (at < text.length) return unexpected(text, at)
   if (cells === slab) slabUsed = used
-  return { text, cells, root }
+  return { text, cells, root, aligned: [] }
 }
 
 const tapes = new WeakMap<object, Tape | Malformed>()

@@ -5,7 +5,7 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import type { AddressInfo } from "node:net"
 import { Readable } from "node:stream"
 import { setTimeout as sleep } from "node:timers/promises"
-import { type Header, isHopByHop, pairHeaders } from "../../kernel/model/exchange.ts"
+import { flatHeaders, type Header, isHopByHop, pairHeaders } from "../../kernel/model/exchange.ts"
 import { InvalidInput, messageOf } from "../../kernel/model/failure.ts"
 import { inMebibytes, LIMITS } from "../../kernel/model/limits.ts"
 import { NO_BYTES } from "../../kernel/model/raw.ts"
@@ -51,7 +51,7 @@ const forward = async (
         outgoing.sendDate = false
         outgoing
           .on("drain", resume)
-          .writeHead(status, statusText.replace(/[^ -~]/g, "?"), received.filter(isEndToEnd).flat())
+          .writeHead(status, statusText.replace(/[^ -~]/g, "?"), flatHeaders(received.filter(isEndToEnd)))
       },
       chunk: (bytes) => outgoing.write(bytes),
     },

@@ -5,7 +5,7 @@ import type * as Scope from "effect/Scope"
 import type { Readable } from "node:stream"
 import Pool from "undici/lib/dispatcher/pool.js"
 import type { Unanswered } from "../../kernel/model/answer.ts"
-import { type Header, pairHeaders } from "../../kernel/model/exchange.ts"
+import { flatHeaders, type Header, pairHeaders } from "../../kernel/model/exchange.ts"
 import { inMebibytes, LIMITS } from "../../kernel/model/limits.ts"
 import { NO_BYTES, type RawResponse } from "../../kernel/model/raw.ts"
 import type { Target } from "../../kernel/services/lab.ts"
@@ -83,10 +83,8 @@ export const connect = (target: Target): Effect.Effect<Exchange, never, Scope.Sc
           relay === undefined
             ? setTimeout(() => giveUp(lost(`none came within ${timeoutMs} ms`)), timeoutMs)
             : undefined
-        const flat: Array<string> = []
-        for (const header of headers) flat.push(header[0], header[1])
         pool.dispatch(
-          { method, path: base + path, headers: flat, body, idempotent: false },
+          { method, path: base + path, headers: flatHeaders(headers), body, idempotent: false },
           {
             onConnect(stop) {
               abort = stop
