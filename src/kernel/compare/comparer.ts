@@ -69,12 +69,12 @@ export const makeComparer = (rules: ReadonlyArray<Rule>, policy: Pick<Policy, "h
   }
 }
 
+export interface Alone extends Comparison {
+  readonly pairings: ReadonlyArray<Pairing>
+}
+
 /** Compares a step that stands alone, knowing only the pairings that were carried into its request. */
-export const compareAlone = (
-  comparer: Comparer,
-  reading: Reading,
-  answer: Answered,
-): Comparison & { readonly pairings: ReadonlyArray<Pairing> } => {
+export const compareAlone = (comparer: Comparer, reading: Reading, answer: Answered): Alone => {
   const renaming = new Renaming(answer.carried)
   const { differences, excluded } = comparer.compare(reading, answer, renaming)
   return { differences, excluded, pairings: renaming.pairings }

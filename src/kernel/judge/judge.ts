@@ -1,7 +1,6 @@
-import { compareAlone, type Comparer, makeComparer, type Reading } from "../compare/comparer.ts"
+import { type Alone, type Comparer, makeComparer, type Reading } from "../compare/comparer.ts"
 import { describe, type Difference, isChange } from "../compare/difference.ts"
 import type { Comparison } from "../compare/differ.ts"
-import { Renaming } from "../compare/renaming.ts"
 import { type Answer, type Answered, isAnswered, type SegmentAnswers } from "../model/answer.ts"
 import type { Basis } from "../model/basis.ts"
 import type { Side } from "../model/exchange.ts"
@@ -14,12 +13,13 @@ import { Census } from "./census.ts"
 import { criticalTest } from "./critical.ts"
 import { isDeclaredFlip } from "./declared.ts"
 import { Groups } from "./groups.ts"
+import { type Identities, readIdentities, scenarioIdentities } from "./identities.ts"
 import { Noise } from "./noise.ts"
 import { sized, Smallest } from "./smallest.ts"
 import { ERASED, isTargetFault, obstacleOfUnanswered } from "./unanswered.ts"
 
 /** Work that a replay did for its own ends, entry for entry, and that the judge would otherwise repeat. */
-export interface Prepared extends Partial<Readonly<Record<Side, ReadonlyArray<Comparison | undefined>>>> {
+export interface Prepared extends Partial<Readonly<Record<Side, ReadonlyArray<Alone | undefined>>>> {
   readonly readings: ReadonlyArray<Reading | undefined>
 }
 
@@ -49,8 +49,8 @@ export class Judge {
   private readonly census: Census
   private readonly isCritical: (difference: Difference) => boolean
   private readonly isDeclared: (fixture: Fixture, answer: Answered) => boolean
-  /** A set that writes is one scenario, with one renaming for each side. Otherwise each fixture stands alone. */
-  private readonly scenario: Readonly<Record<Side, Renaming>> | undefined
+  /** Set when the set writes, which makes it one scenario. */
+  private readonly scenario: Readonly<Record<Side, Identities>> | undefined
   private readonly counts = { sampleSize: 0, agreed: 0, diverged: 0, unjudged: 0, declared: 0 }
   private readonly selfCheck: { compared: number; disagreed: number; obstacle?: Obstacle } = {
     compared: 0,
@@ -70,13 +70,19 @@ export class Judge {
     this.census = new Census(this.comparer)
     this.isCritical = criticalTest(policy.critical)
     this.isDeclared = policy.declaredScope === undefined ? () => false : isDeclaredFlip(policy.declaredScope)
-    this.scenario = set?.writes ? { legacy: new Renaming(), candidate: new Renaming() } : undefined
+    this.scenario = set?.writes
+      ? { legacy: scenarioIdentities(this.comparer), candidate: scenarioIdentities(this.comparer) }
+      : undefined
     this.ruleHits = new Map(ruleSet.rules.map(({ id }) => [id, 0]))
   }
 
   /** Judges the next segment, and gives the fixtures that did not agree. */
   add(segment: Segment, answers: SegmentAnswers, prepared?: Prepared): ReadonlyArray<FixtureDiff> {
     const diffs: Array<FixtureDiff> = []
+    const identities = this.scenario ?? {
+      legacy: readIdentities(this.comparer),
+      candidate: readIdentities(this.comparer),
+    }
     for (const answer of this.scenario === undefined ? [] : (answers.legacy ?? [])) {
       if (!isAnswered(answer) && answer.failure === "write-withheld")
         this.withheld ??= obstacleOfUnanswered(answer, "legacy")
@@ -91,7 +97,7 @@ export class Judge {
       this.census.add(reading)
       const [legacy, candidate] = [answers.legacy?.[at], answers.candidate?.[at]]
       const compared = (side: Side, answer: Answered): Comparison =>
-        this.compare(side, reading, answer, prepared?.[side]?.[at])
+        this.countingHits(identities[side](reading, answer, prepared?.[side]?.[at]))
       const doubt = legacy && this.checkLegacy(entry, legacy, compared, diffs)
       if (doubt !== undefined) this.leaveUnjudged(doubt)
       else if (candidate !== undefined) this.checkCandidate(entry, candidate, compared, diffs)
@@ -99,11 +105,7 @@ export class Judge {
     return diffs
   }
 
-  private compare(side: Side, reading: Reading, answer: Answered, known: Comparison | undefined): Comparison {
-    const comparison =
-      this.scenario === undefined
-        ? (known ?? compareAlone(this.comparer, reading, answer))
-        : this.comparer.compare(reading, answer, this.scenario[side])
+  private countingHits(comparison: Comparison): Comparison {
     for (const { ruleId } of comparison.excluded) this.ruleHits.set(ruleId, this.ruleHits.get(ruleId)! + 1)
     return comparison
   }

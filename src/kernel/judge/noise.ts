@@ -82,6 +82,7 @@ export class Noise {
             fixtures: count,
             rate: count / compared,
             example,
+            valuesHash: symptoms.valuesHash,
             ...(isSound ? { proposal } : {}),
           }
         }

@@ -1,7 +1,9 @@
 import type { Difference } from "../compare/difference.ts"
 import { idsInLinks, isLink } from "../compare/links.ts"
 import { LONG_ID, Renaming } from "../compare/renaming.ts"
+import { sha256 } from "../model/hash.ts"
 import type { RuleSpec } from "../model/rule.ts"
+import { detached } from "../model/text.ts"
 import { isToken } from "../model/token.ts"
 import type { Path } from "../rules/field.ts"
 import { isDecimal } from "../value/decimal.ts"
@@ -43,6 +45,7 @@ export class Symptoms {
     timestamp: true,
     decimal: true,
   }
+  private readonly values: Array<string> = []
   private type: ValueType | undefined
   private key: string | undefined
   private widestGap = 0
@@ -56,6 +59,7 @@ export class Symptoms {
     holds.nullAbsent &&= (a === undefined || b === undefined) && (a ?? b)!.type === "null"
     holds.opaque &&= [a, b].some((value) => value?.type === "opaque")
     this.key ??= key
+    if (this.values.length < MOST_SAMPLES) this.values.push(detached(b?.text.slice(0, LONGEST_SAMPLE) ?? ""))
     holds.scalar &&= a !== undefined && b !== undefined && isScalar(a) && (nature === "respelled" || a.type === b.type)
     if (!holds.scalar || a === undefined || b === undefined) return
     this.type = a.type
@@ -66,7 +70,11 @@ export class Symptoms {
       this.largest = Math.max(this.largest, Math.abs(Number(a.text)))
     }
     holds.scalar &&= a.text.length <= LONGEST_SAMPLE && b.text.length <= LONGEST_SAMPLE
-    if (holds.scalar && this.samples.length < MOST_SAMPLES) this.samples.push([a.text, b.text])
+    if (holds.scalar && this.samples.length < MOST_SAMPLES) this.samples.push([detached(a.text), detached(b.text)])
+  }
+
+  get valuesHash(): string {
+    return sha256(JSON.stringify(this.values))
   }
 
   private get name(): string {
@@ -82,13 +90,11 @@ export class Symptoms {
       isToken(text) || (text.length >= 2 * LONG_ID && /^[\w+/=-]+$/.test(text) && !isDecimal(text))
     const isNamed =
       (ID_NAME.test(name) || this.path.at(-2) === "cookies") && texts.every((text) => !/\s|^-?\d+\.\d/.test(text))
-    if (texts.every(isRandom)) return true
     const renaming = new Renaming()
-    return (
-      isNamed &&
-      (samples.every(([a, b]) => renaming.pair(a, b)) ||
-        texts.every((text) => isDecimal(text) || text.length >= LONG_ID))
-    )
+    // A few values that keep coming back, such as the names of hosts, are no ids.
+    const isOneToOne = samples.every(([a, b]) => renaming.pair(a, b))
+    const isCounted = texts.every((text) => /^\d+$/.test(text) && text.length < LONG_ID)
+    return (isOneToOne && (isNamed || texts.every(isRandom))) || (isNamed && isCounted)
   }
 
   /** Undefined where any rule would hide more than noise. */

@@ -53,6 +53,8 @@ export interface NoisyField {
   /** Of all the fixtures compared. */
   readonly rate: number
   readonly example: FieldDiff
+  /** Covers the first of the live values. Two passes that agree on it saw no noise, but a change. */
+  readonly valuesHash: string
   /** The narrowest rule that covers what was seen; none where no rule should. */
   readonly proposal?: RuleSpec
 }

@@ -1,5 +1,4 @@
-import { compareAlone, type Comparer } from "../compare/comparer.ts"
-import type { Comparison } from "../compare/differ.ts"
+import { type Alone, compareAlone, type Comparer } from "../compare/comparer.ts"
 import { percentDecoded } from "../formats/form.ts"
 import { cookiesSetBy } from "../formats/headers.ts"
 import type { Answer, Answered, Pairing, Unanswered } from "../model/answer.ts"
@@ -21,7 +20,7 @@ export interface Outgoing {
 
 export interface Played {
   readonly answer: Answer
-  readonly comparison?: Comparison
+  readonly comparison?: Alone
 }
 
 const stillMasked = ({ path, headers, body }: RawRequest): boolean =>

@@ -30,11 +30,7 @@ const widened = (earlier: RuleSpec | undefined, spec: RuleSpec): RuleSpec => {
 /** A value that differs from the recording in the same way twice has changed. That is not noise. */
 const isSteady = (field: NoisyField, again: ReadonlyArray<NoisyField>): boolean =>
   again.some(
-    (other) =>
-      other.field === field.field &&
-      other.route === field.route &&
-      other.fixtures === field.fixtures &&
-      other.example.candidate === field.example.candidate,
+    (other) => other.field === field.field && other.route === field.route && other.valuesHash === field.valuesHash,
   )
 
 const hidesValues = ({ proposal }: NoisyField): boolean =>

@@ -132,6 +132,23 @@ describe("values from earlier responses", () => {
     expect(await shop.outcome()).toBe("response.body.id")
   })
 
+  it("holds unrelated reads to one renaming of a long id, and not of a short one", async () => {
+    const outcome = async (recorded: unknown[], live: unknown[]) => {
+      const giving =
+        (ids: unknown[]): Rig["legacy"] =>
+        ({ path }) =>
+          answer({ id: ids[Number(path.slice(-1))] })
+      const shop = rig({ legacy: giving(recorded), candidate: giving(live) })
+      await shop.record(times(2, (n) => `GET /view?n=${n}`))
+      await shop.rule("response.body.id", "id")
+      return shop.outcome()
+    }
+    expect(await outcome(["order-001", "order-001"], ["order-002", "order-002"])).toBe("PARITY")
+    expect(await outcome(["order-001", "order-001"], ["order-002", "order-003"])).toBe("response.body.id")
+    expect(await outcome(["order-001", "order-002"], ["order-003", "order-003"])).toBe("response.body.id")
+    expect(await outcome([1, 1], [2, 3])).toBe("PARITY")
+  })
+
   it("judges nothing after a write that got no answer, and never sends it again", async () => {
     const shop = rig({
       legacy: () => answer({}),

@@ -23,6 +23,7 @@ describe("the self-check proposes", () => {
     ["body.note null-as-absent", () => (randomInt(2) ? { note: null } : {})],
     ["body.rate tolerance --within 0.005", () => ({ rate: 1.5 + randomInt(3) / 1000 })],
     ["body.node pattern --match '^web-\\d+$'", () => ({ node: `web-${randomInt(20)}` })],
+    ["body.host pattern --match '^[0-9a-f]+$'", () => ({ host: `0123456789abcdef${randomInt(3)}` })],
     ["body.tookMs pattern --match '^\\d+$'", () => ({ tookMs: 1000 + randomInt(20) })],
   ])("%s", async (rule, body) => expect(await proposed(() => answer(body()))).toEqual([rule]))
 
