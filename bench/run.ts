@@ -3,7 +3,9 @@ import { cpus } from "node:os"
 import { accuracyJob } from "./jobs/accuracy.ts"
 import { coldJob } from "./jobs/cold.ts"
 import { compareJob } from "./jobs/compare.ts"
+import { decisionsJob } from "./jobs/decisions.ts"
 import { featuresJob } from "./jobs/features.ts"
+import { historyJob } from "./jobs/history.ts"
 import { millionJob } from "./jobs/million.ts"
 import { recordJob } from "./jobs/record.ts"
 import { scalingJob } from "./jobs/scaling.ts"
@@ -13,11 +15,13 @@ import { type Job, openBench } from "./support/bench.ts"
 const JOBS: Readonly<Record<string, Job>> = {
   cold: coldJob,
   compare: compareJob,
+  decisions: decisionsJob,
   verify: verifyJob,
   record: recordJob,
   scaling: scalingJob,
   features: featuresJob,
   accuracy: accuracyJob,
+  history: historyJob,
   million: millionJob,
 }
 

@@ -4,7 +4,7 @@ import { NO_BODY, type Observation } from "../../src/kernel/model/exchange.ts"
 import { withDrafts } from "../../src/kernel/model/rule.ts"
 import { type Job, times, whole } from "../support/bench.ts"
 import { NOISE, order, served } from "../support/orders.ts"
-import { median } from "../support/process.ts"
+import { median, timed } from "../support/process.ts"
 
 const PAIRS = 20_000
 
@@ -21,17 +21,18 @@ export const compareJob: Job = async function* () {
   const live = orders.map((json) => flat(served(json)))
   const comparer = makeComparer(withDrafts({ version: 0, hash: "", rules: [] }, NOISE).rules)
   const request = { method: "GET", path: "/orders", headers: [], body: NO_BODY }
-  const timed = (differences: (a: string, b: string) => number): Promise<{ seconds: number }> =>
-    median(7, async () => {
-      const began = performance.now()
-      if (recorded.some((text, at) => differences(text, live[at]!) > 0))
-        throw new Error("a pair differs in more than noise")
-      return { seconds: (performance.now() - began) / 1000 }
-    })
-  const ours = await timed(
+  const timing = (differences: (a: string, b: string) => number): Promise<{ seconds: number }> =>
+    median(
+      7,
+      timed(() => {
+        if (recorded.some((text, at) => differences(text, live[at]!) > 0))
+          throw new Error("a pair differs in more than noise")
+      }),
+    )
+  const ours = await timing(
     (a, b) => compareAlone(comparer, comparer.read({ request, observed: observed(a) }), observed(b)).differences.length,
   )
-  const theirs = await timed(
+  const theirs = await timing(
     (a, b) =>
       microdiff(JSON.parse(a), JSON.parse(b)).filter(({ path: [key] }) => key !== "requestId" && key !== "servedAt")
         .length,

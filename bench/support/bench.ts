@@ -38,16 +38,24 @@ export const CONNECTIONS = 16
 
 /** A signed-off workspace with the adapter `shop` and its unit `api`, driven through the executable. */
 export class Shop {
-  private constructor(readonly folder: string) {}
+  readonly folder: string
 
-  static async open(bench: Bench, unit: object = {}): Promise<Shop> {
-    const shop = new Shop(bench.folder())
-    const legacy = { url: bench.legacy, concurrency: CONNECTIONS }
-    const candidate = { url: bench.candidate, concurrency: CONNECTIONS, sources: ["harness.config.ts"] }
-    const config = { adapters: { shop: { legacy, candidate, units: { api: unit } } } }
-    writeFileSync(path.join(shop.folder, "harness.config.ts"), `export default ${JSON.stringify(config)}`)
+  private constructor(private readonly bench: Bench) {
+    this.folder = bench.folder()
+  }
+
+  static async open(bench: Bench, unit: object = {}, settings: object = {}): Promise<Shop> {
+    const shop = new Shop(bench)
+    shop.configure(unit, settings)
     await shop.must("mask", "approve", "shop", "api", "--by", "bench", "--reason", "made-up data")
     return shop
+  }
+
+  configure(unit: object, settings: object): void {
+    const legacy = { url: this.bench.legacy, concurrency: CONNECTIONS }
+    const candidate = { url: this.bench.candidate, concurrency: CONNECTIONS, sources: ["harness.config.ts"] }
+    const config = { adapters: { shop: { legacy, candidate, units: { api: unit } } }, ...settings }
+    writeFileSync(path.join(this.folder, "harness.config.ts"), `export default ${JSON.stringify(config)}`)
   }
 
   start(...args: Array<string>): Started {

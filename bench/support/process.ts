@@ -61,6 +61,13 @@ export const tool = (condaPackage: string, program = condaPackage): string =>
     program,
   )
 
+/** Work in this process, as a run. */
+export const timed = (work: () => unknown) => async (): Promise<{ readonly seconds: number }> => {
+  const began = performance.now()
+  work()
+  return { seconds: (performance.now() - began) / 1000 }
+}
+
 /** The run with the median time. */
 export const median = async <A extends { readonly seconds: number }>(
   runs: number,
