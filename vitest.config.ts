@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os"
 import { defineConfig } from "vitest/config"
 
 const shared = { testTimeout: 60_000, hookTimeout: 120_000 }
@@ -5,6 +6,8 @@ const shared = { testTimeout: 60_000, hookTimeout: 120_000 }
 export default defineConfig({
   test: {
     globalSetup: "test/support/build-executable.ts",
+    // The default leaves one core free, which on two cores is half the machine.
+    maxWorkers: availableParallelism(),
     projects: [
       // Needs only Node.
       { test: { ...shared, name: "unit", include: ["test/**/*.test.ts"], exclude: ["**/*.servers.test.ts"] } },

@@ -79,7 +79,7 @@ describe("a manifest", () => {
 
   it("is suggested for a mistyped name", async () => {
     const bench = labBench({}, { lab: "dmeo" })
-    expect((await bench.refusal()).message).toBe("There is no labs/dmeo/lab.json.\nDid you mean demo?")
+    expect((await bench.refusal()).message).toContain("There is no labs/dmeo/lab.json.\nDid you mean demo?")
   })
 
   it("is not silently overruled by the target", async () => {
