@@ -84,7 +84,7 @@ const ofCalendar = ({ name, at }: (typeof NOTATIONS)[number], match: RegExpExecA
 /** Reads a value as a point in time, without the host's clock, zone or locale. */
 export const timestampOf = (value: Value): Timestamp | undefined => {
   if (!isScalar(value) || value.text.length > 80) return undefined
-  for (const notation of NOTATIONS) {
+  for (const notation of value.type === "number" ? [] : NOTATIONS) {
     const match = notation.pattern.exec(value.text)
     if (match !== null) return ofCalendar(notation, match)
   }
