@@ -3,7 +3,11 @@
 import { readFileSync, renameSync, writeFileSync } from "node:fs"
 import { createRequire } from "node:module"
 import path from "node:path"
+import { setFlagsFromString } from "node:v8"
 import { Script } from "node:vm"
+
+// With memory to spare, V8 lets its heap grow to four times what is alive. This comes first, since a cache names its flags.
+setFlagsFromString("--heap-growing-percent=120")
 
 // The bundler fills in PROGRAM, whose name holds its hash, so a cache never outlives its program.
 const file = path.join(import.meta.dirname, PROGRAM)

@@ -41,7 +41,7 @@ export interface Planned extends Sealed {
 }
 
 /** How many values a read-only set remembers for later requests. A scenario that writes remembers them all. */
-const REMEMBERED = 50_000
+const REMEMBERED = 20_000
 
 export const keyOf = (value: string, place: Place): string =>
   place.in === "cookie" ? `\0${place.name}=${value}` : place.in === "etag" ? `\0${value}` : value
