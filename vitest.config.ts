@@ -1,7 +1,8 @@
 import { availableParallelism } from "node:os"
 import { defineConfig } from "vitest/config"
 
-const shared = { testTimeout: 60_000, hookTimeout: 120_000 }
+// These only end a test that hangs, so they leave room for a busy machine.
+const shared = { testTimeout: 60_000, hookTimeout: 120_000, expect: { poll: { timeout: 30_000 } } }
 
 export default defineConfig({
   test: {

@@ -4,6 +4,7 @@ import path from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
 import { gunzipSync } from "node:zlib"
 import { type Ended, type Started, startHarness } from "../../test/support/executable.ts"
+import { type Process, processes } from "../../test/support/processes.ts"
 
 /** A command that takes longer than this has hung. */
 const PATIENCE_MS = 120_000
@@ -74,16 +75,8 @@ export class Site {
   }
 
   /** The processes that work in this folder and do not end within a few seconds. */
-  async survivors(): Promise<Array<string>> {
-    const worksHere = (pid: string): boolean => {
-      try {
-        return fs.readlinkSync(`/proc/${pid}/cwd`) === this.root
-      } catch {
-        // It has ended, or is another user's.
-        return false
-      }
-    }
-    const running = (): Array<string> => fs.readdirSync("/proc").filter(worksHere)
+  async survivors(): Promise<Array<Process>> {
+    const running = (): Array<Process> => processes().filter(({ folder }) => folder === this.root)
     for (let tries = 0; tries < 100 && running().length > 0; tries++) await sleep(50)
     return running()
   }

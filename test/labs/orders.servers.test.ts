@@ -5,6 +5,7 @@ import { globSync } from "tinyglobby"
 import { expect, it, onTestFinished } from "vitest"
 import { connectStomp } from "../../src/adapters/effects/taps/stomp-connection.ts"
 import { cloneOf } from "../support/labs.ts"
+import { descendantsOf } from "../support/processes.ts"
 import { call } from "../support/servers.ts"
 
 const SLOW = 600_000
@@ -28,11 +29,6 @@ async function labUp() {
   expect(status).toMatchObject({ code: 0, status: "READY" })
   return { project, pid: pid as number, addresses: addresses as Record<string, string> }
 }
-
-const descendantsOf = (pid: number): number[] =>
-  globSync(`/proc/${pid}/task/*/children`, { absolute: true })
-    .flatMap((file) => fs.readFileSync(file, "utf8").split(" ").filter(Boolean).map(Number))
-    .flatMap((child) => [child, ...descendantsOf(child)])
 
 const recordedText = (root: string) =>
   globSync("fixtures/**/*.gz", { cwd: root, absolute: true })
@@ -75,7 +71,7 @@ it("each fault diverges at the field that names it", { timeout: SLOW }, async ()
 
 it("an erased account leaves the fixtures, and a broker that stops is never silence", { timeout: SLOW }, async () => {
   const { project, pid, addresses } = await labUp()
-  const brokers = descendantsOf(pid).filter((id) => fs.readFileSync(`/proc/${id}/comm`, "utf8") === "java\n")
+  const brokers = descendantsOf(pid).filter(({ name }) => name === "java")
   expect(brokers).toHaveLength(2)
 
   expect(recordedText(project.root)).toContain("acct-1002")
@@ -92,7 +88,7 @@ it("an erased account leaves the fixtures, and a broker that stops is never sile
   const verifying = project.ci("verify", "orders", "checkout")
   const firstOrder = async () => (await call(`http://${addresses.app}`, { path: "/orders/6" })).status
   await expect.poll(firstOrder, { timeout: 60_000, interval: 25 }).toBe(200)
-  for (const broker of brokers) process.kill(broker, "SIGKILL")
+  for (const broker of brokers) process.kill(broker.pid, "SIGKILL")
   expect(await verifying).toMatchObject({
     code: 2,
     verdict: "UNVERIFIABLE",

@@ -6,7 +6,8 @@ import { labMemory, type LabScript } from "../../../src/lab/runtime/memory.ts"
 import { Project } from "../../support/project.ts"
 import { freePort, serve } from "../../support/servers.ts"
 import { answers, JOBS, labContract } from "./contract.ts"
-import { processesWith, sh, textAt, Workbench } from "./workbench.ts"
+import { processesWith } from "../../support/processes.ts"
+import { sh, textAt, Workbench } from "./workbench.ts"
 
 const node = (script: string) => [process.execPath, "-e", script]
 const server = (answer: string, before = "") =>

@@ -6,7 +6,8 @@ import http from "node:http"
 import { describe, expect, it, onTestFinished, vi } from "vitest"
 import { freePort, serve } from "../../support/servers.ts"
 import { labContract, labSubject } from "./contract.ts"
-import { APP, labBench, processesWith, sh, textAt } from "./workbench.ts"
+import { processesWith } from "../../support/processes.ts"
+import { APP, labBench, sh, textAt } from "./workbench.ts"
 
 function setEnv(name: string, value: string) {
   vi.stubEnv(name, value)

@@ -73,13 +73,3 @@ export function labBench(manifest: object = {}, target: object = {}) {
   writeLab(bench.project, manifest)
   return bench
 }
-
-/** The ids of the processes whose command line holds `text`. */
-export const processesWith = (text: string) =>
-  fs.readdirSync("/proc").filter((pid) => {
-    try {
-      return /^\d+$/.test(pid) && fs.readFileSync(`/proc/${pid}/cmdline`, "utf8").includes(text)
-    } catch {
-      return false
-    }
-  })
