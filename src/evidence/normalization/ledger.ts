@@ -5,7 +5,7 @@ import path from "node:path"
 import { orAbsent, storage } from "../../kernel/model/storage.ts"
 import { NormalizationLedger } from "../../kernel/services/normalization-ledger.ts"
 import { Workspace } from "../../kernel/services/workspace.ts"
-import { lock } from "../objects/lock.ts"
+import { lock } from "../../kernel/model/lock.ts"
 import { parseLedger, renderLedger } from "./file.ts"
 import { makeNormalizationLedger } from "./make.ts"
 

@@ -7,7 +7,7 @@ import { recordingIds } from "../fixtures/draft.ts"
 import { unitFolder } from "../fixtures/layout.ts"
 import { settleRecordings } from "../fixtures/publish.ts"
 import { shelvesOf } from "../fixtures/shelves.ts"
-import { lock } from "../objects/lock.ts"
+import { lock } from "../../kernel/model/lock.ts"
 import { type Holding, inventory, unitsOn } from "./inventory.ts"
 
 export interface Custody {

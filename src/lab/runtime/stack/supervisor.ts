@@ -5,8 +5,8 @@ import { existsSync } from "node:fs"
 import { open } from "node:fs/promises"
 import path from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
-import { lock } from "proper-lockfile"
 import type { Failure, StorageFailed } from "../../../kernel/model/failure.ts"
+import { lock } from "../../../kernel/model/lock.ts"
 import { storage } from "../../../kernel/model/storage.ts"
 import { LabBootFailed } from "../../../kernel/model/unverifiable.ts"
 import { Workspace } from "../../../kernel/services/workspace.ts"
@@ -55,15 +55,7 @@ export const supervise = (stack: Stack): Effect.Effect<never, LabBootFailed | Fa
 
 /** One caller at a time decides whether a supervisor has to start or stop. */
 const inTurn = <A, E>(stack: string, work: Effect.Effect<A, E, Workspace>): Effect.Effect<A, E | Failure, Workspace> =>
-  Effect.flatMap(stateFolder(stack), (folder) => {
-    const retries = { retries: 1200, minTimeout: 100, maxTimeout: 100 }
-    const options = { lockfilePath: path.join(folder, "turn.lock"), retries, onCompromised: () => {} }
-    return Effect.acquireUseRelease(
-      storage(`lock ${folder}`, () => lock(folder, options)),
-      () => work,
-      (release) => Effect.ignore(Effect.tryPromise(release)),
-    )
-  })
+  Effect.scoped(Effect.flatMap(stateFolder(stack), (folder) => Effect.andThen(lock(path.join(folder, "turn")), work)))
 
 const isRunning = (pid: number): Effect.Effect<boolean> => Effect.promise(async () => !!(await identityOf(pid)))
 
