@@ -15,7 +15,7 @@ import { portOf } from "./url.ts"
 import { type Argv, startQuiet } from "./child.ts"
 import { pathAnswers, portIsOpen, untilHealthy } from "./health.ts"
 import { addressVariables, hooksOf, type Run, runOf } from "./hooks.ts"
-import { claimPort, freePort, LOOPBACK } from "./ports.ts"
+import { freePort, LOOPBACK } from "./ports.ts"
 import { quoted } from "./redact.ts"
 
 /** What a target takes from the lab that it `uses`. */
@@ -37,6 +37,16 @@ const readCa = (root: string, side: Side, file: string): Effect.Effect<string, I
     ),
   )
 }
+
+/** Configured ports of commands that may not be listening yet. */
+const claimed = new Set<number>()
+
+/** Holds a port for one command until the scope closes. False if another of this run has it. */
+const claimPort = (port: number): Effect.Effect<boolean, never, Scope.Scope> =>
+  Effect.acquireRelease(
+    Effect.sync(() => !claimed.has(port) && claimed.add(port).has(port)),
+    (mine) => Effect.sync(() => mine && claimed.delete(port)),
+  )
 
 /** Whatever answers before the command has started is not the command. */
 const mustBeVacant = (side: Side, url: URL): Effect.Effect<void, TargetDown, Scope.Scope> =>

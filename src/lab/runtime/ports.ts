@@ -1,30 +1,36 @@
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import { randomInt } from "node:crypto"
+import dgram from "node:dgram"
 import net from "node:net"
 
 export const LOOPBACK = "127.0.0.1"
 
-/** Ports promised to programs that may not be listening yet. */
-const claimed = new Set<number>()
-
-/** Holds a port for one program until the scope closes. False if another of this run has it. */
-export const claimPort = (port: number): Effect.Effect<boolean, never, Scope.Scope> =>
-  Effect.acquireRelease(
-    Effect.sync(() => !claimed.has(port) && claimed.add(port).has(port)),
-    (mine) => Effect.sync(() => mine && claimed.delete(port)),
-  )
-
-export const canListen = (port: number): Effect.Effect<boolean> =>
-  Effect.async((resume) => {
-    const server = net.createServer().on("error", () => resume(Effect.succeed(false)))
-    server.listen(port, LOOPBACK, () => server.close(() => resume(Effect.succeed(true))))
+export const canListen = (port: number): Promise<boolean> =>
+  new Promise((resolve) => {
+    const server = net.createServer().on("error", () => resolve(false))
+    server.listen(port, LOOPBACK, () => server.close(() => resolve(true)))
   })
 
-/** Below the range that the kernel hands out, so that no other socket comes by it before its program listens. */
-export const freePort: Effect.Effect<number, never, Scope.Scope> = Effect.gen(function* () {
+/**
+ * A port for a program that is not listening yet. It is below the range that the kernel hands out, and the UDP port of
+ * the same number is held until `release` or the end of this process, which keeps every other harness from choosing it.
+ */
+export const reservePort = async (): Promise<{ readonly port: number; readonly release: () => void }> => {
   for (;;) {
     const port = randomInt(10_000, 32_768)
-    if ((yield* claimPort(port)) && (yield* canListen(port))) return port
+    const claim = dgram.createSocket("udp4").unref()
+    const isTaken = await new Promise<boolean>((resolve) =>
+      claim
+        .on("error", ({ code }: NodeJS.ErrnoException) => resolve(code === "EADDRINUSE"))
+        .bind(port, LOOPBACK, () => resolve(false)),
+    )
+    if (!isTaken && (await canListen(port))) return { port, release: () => claim.close() }
+    claim.close()
   }
-})
+}
+
+export const freePort: Effect.Effect<number, never, Scope.Scope> = Effect.map(
+  Effect.acquireRelease(Effect.promise(reservePort), ({ release }) => Effect.sync(release)),
+  ({ port }) => port,
+)

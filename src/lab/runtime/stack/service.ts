@@ -19,7 +19,7 @@ export interface Booting {
   readonly chatter: Array<{ readonly title: string; readonly running: Running }>
 }
 
-const PORT_TRIES = 3
+const PORT_TRIES = 10
 
 /** The last line may stop in the middle of a number. */
 const wholeLines = (output: string): string => output.slice(0, output.lastIndexOf("\n") + 1)
@@ -66,7 +66,7 @@ export const bootService = (
             Effect.suspend(() => (isPort() ? Effect.void : Effect.fail("it announced no port"))),
           )
           instance.inside[name] = `${LOOPBACK}:${announced()}`
-          if (tries === PORT_TRIES || (yield* canListen(announced()))) return running
+          if (tries === PORT_TRIES || (yield* Effect.promise(() => canListen(announced())))) return running
           yield* Scope.close(scope, Exit.void)
         }
       })
