@@ -1,10 +1,12 @@
 import type { Observation } from "../../kernel/model/exchange.ts"
 import type { Mask, RetentionClass } from "../../kernel/model/fixture.ts"
-import type { Masking } from "../../kernel/services/masker.ts"
+import type { Masking, Rewrite } from "../../kernel/services/masker.ts"
 import type { MaskingSettings } from "../../kernel/settings/masking.ts"
+import type { Decoding } from "../wire/decode.ts"
 import { encodeBody } from "../wire/encode.ts"
 import type { MaskKey } from "./key.ts"
 import { Known, mayHold } from "./known.ts"
+import { withoutTokens } from "./literal.ts"
 import { decodeObservation, decodeRequest, sharing, survives } from "./messages.ts"
 import { Pass } from "./pass.ts"
 import { Place } from "./place.ts"
@@ -30,9 +32,14 @@ export const makeMasking = (
   const root = Place.root(settings)
   const recent = new Recent()
   const requestMint = { ...mint, text: (value: string) => recent.tokenOf(value) ?? mint.text(value) }
+  const decodingOf = (className: string, rewrite: Rewrite): Decoding => ({
+    digest: mint.digest,
+    keepsBinary: keepingBinary.has(className),
+    rewrite: (text) => rewrite(withoutTokens(text)),
+  })
 
   const exchange: Masking["exchange"] = (className, rawRequest, rawObserved, rewrite) => {
-    const decoding = { digest: mint.digest, keepsBinary: keepingBinary.has(className), rewrite }
+    const decoding = decodingOf(className, rewrite)
     const manifest = new Manifest()
     const [asked, told] = [new Tally(requestMint, manifest), new Tally(mint, manifest)]
     let request = new Pass(root, asked).request(decodeRequest(rawRequest, decoding))
@@ -75,7 +82,7 @@ export const makeMasking = (
   }
 
   const answer: Masking["answer"] = (fixture, rawObserved, sent, rewrite) => {
-    const decoding = { digest: mint.digest, keepsBinary: keepingBinary.has(fixture.class), rewrite }
+    const decoding = decodingOf(fixture.class, rewrite)
     const { request, observed: recorded } = fixture
     const precedent = new RecordedPrecedent(fixture, mint)
     const told = new Tally(mint)

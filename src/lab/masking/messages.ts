@@ -3,6 +3,7 @@ import type { Body, Header, Observation, Request, Response, SideEffect } from ".
 import type { RawObservation, RawRequest, RawResponse, RawSideEffect } from "../../kernel/model/raw.ts"
 import { decodeBody, type Decoding } from "../wire/decode.ts"
 import { encodeBody } from "../wire/encode.ts"
+import { withoutTokens } from "./literal.ts"
 
 export const unchanged = (text: string): string => text
 
@@ -28,6 +29,7 @@ const decodeResponse = ({ status, headers, body }: RawResponse, decoding: Decodi
 /** An outbound call's answer is served again as it came, so it is not rewritten. */
 const decodeEffect = ({ headers, body, answer, ...rest }: RawSideEffect, decoding: Decoding): SideEffect => ({
   ...rest,
+  name: withoutTokens(rest.name),
   attributes: decoding.rewrite(rest.attributes),
   ...(headers && { headers: rewritten(headers, decoding) }),
   ...(body && { body: decodeBody(headers ?? [], body, decoding) }),

@@ -86,7 +86,8 @@ export class Place {
     this.rule = this.isExempt ? undefined : isAdded ? ADDED : inherited(parent?.rule, named, words)
     this.isPlain = named === PLAIN && this.rule === undefined
     this.suggestsPerson = named !== undefined && named.only === undefined && PERSONAL.has(named.kind)
-    this.mayNamePerson = this.rule === undefined && (this.name === "name" || this.name === "displayname")
+    this.mayNamePerson =
+      this.rule === undefined && !this.isPlain && (this.name === "name" || this.name === "displayname")
   }
 
   static root({ fields = [], exempt = [] }: MaskingSettings = {}): Place {

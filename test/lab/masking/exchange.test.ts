@@ -157,6 +157,22 @@ describe("an answer", () => {
     )
   })
 
+  it.each([
+    ["as they are", (text: string) => text],
+    ["behind escapes", (text: string) => text.replaceAll("masked_", "\\u006dasked\\u005f").replace("e-777", "E-777")],
+    ["as a decimal library writes them", (text: string) => text.replace(/7(\d{23})e-777/, "7.$1E-754")],
+  ])("that serves the recording's tokens %s does not match it", (_, respell) => {
+    const { text, answer } = record({ body: { email: "a@b.example", note: "to c@d.example", x: 4539148803436467 } })
+    const copied = textOf(answer({ type: "application/json", body: respell(text) }))
+    expect(numbered(`${text}${copied}`).slice(numbered(text).length)).not.toMatch(/<1>|<2>|#3|masked|E-7/)
+  })
+
+  it("may hold text in a token's shape where legacy did", () => {
+    const body = { note: `masked_value_${"a".repeat(20)}` }
+    const { observed, answer } = record({ body })
+    expect(answer({ body })).toBe(observed)
+  })
+
   it("gives its secrets", () => {
     const { masking, record } = maskingWith()
     const { fixture } = record({ body: { token: "a" } })

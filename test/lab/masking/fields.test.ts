@@ -1,3 +1,4 @@
+import { gzipSync } from "node:zlib"
 import { describe, expect, it } from "vitest"
 import { maskingWith, numbered, record } from "../../support/masking.ts"
 
@@ -9,7 +10,7 @@ describe("a field's name", () => {
     password: "password user_password newPassword passwd PASSWORD_CONFIRMATION pin otp securityAnswer",
     credential: "access_token refreshToken X-Api-Key apikey client_secret JSESSIONID sessionId awsAccessKeyId jwt",
     csrf: "_csrf csrfmiddlewaretoken X-XSRF-TOKEN authenticity_token __RequestVerificationToken",
-    card: "cardNumber creditcardnumber cc_num pan cvv cvc2 exp_month",
+    card: "cardNumber creditcardnumber cc_num pan cvv cvc2 exp_month GWcvv2 cvvNumber cardVerificationValue cryptogram",
     "bank-account": "iban debtorIBAN accountNumber routing_number",
     email: "email e-mail contactEmails emailAddress",
     phone: "phone phoneHome phoneNumber mobile telephone msisdn",
@@ -18,8 +19,8 @@ describe("a field's name", () => {
     "fraud-id": "fraudId risk_assessment_id blackbox",
     "birth-date": "dob dateOfBirth birthdate birthday born_on",
     "national-id": "ssn taxId passportNumber",
-    address: "address shipping_address addressLine2 street postcode zipCode billingCity line1",
-    name: "firstName surname full_name cardholderName customerName username",
+    address: "address shipping_address addressLine2 street postcode zipCode billingCity line1 GWbillzip addrLn1 Straße",
+    name: "firstName surname full_name cardholderName customerName username GWshipfname CardHoldersName Nachname prénom",
   }
   for (const [kind, names] of Object.entries(named)) {
     it(`marks a value as ${kind}`, () => {
@@ -29,10 +30,21 @@ describe("a field's name", () => {
 
   it("leaves readable what only sounds sensitive", () => {
     const names = `name productName fileName hostname emailVerifiedAt emailCount token_type nextPageToken max_tokens
-      passwordLength addressId phoneType headphones city country key code card session lastLogin shipping customer`
+      passwordLength addressId phoneType headphones city country key code card session lastLogin shipping customer
+      webAddress reviewer merchantKey hotel`
     const body = Object.fromEntries(names.split(/\s+/).map((name) => [name, "gold"]))
     expect(masked(body)).toBe(JSON.stringify(body))
   })
+
+  it.each([
+    { ach: { account: "9900001234" } },
+    { GWbillphone: "555 0100" },
+    { reviewer: "Ines Varga" },
+    { merchantKey: "7Hq2mXw9LbV4cR8s" },
+    { billing: { city: "Oslo" } },
+    { telecom: [{ system: "phone", value: "(03) 5555 0100" }] },
+    { attachment: gzipSync("ines@mail.example").toString("base64") },
+  ])("is enough together with the value's shape or place in %j", (body) => expect(kindsOf(body)).toHaveLength(1))
 
   it("is read together with the name around it", () => {
     expect(masked({ card: { number: "1", brand: "visa" }, device: { id: "2" }, order: { number: "3" } })).toBe(
@@ -67,6 +79,11 @@ describe("a bare name", () => {
     expect(text).not.toContain("Ines")
     expect(masks).toEqual([{ field: expect.stringMatching(/\.name$/), kind: "name", doubtful: true }])
   })
+
+  it.each([{ order: { name: "#1001", email: null } }, { shop: { name: "Lamps", phone: null } }])(
+    "stays readable where it is plainly a thing's: %j",
+    (body) => expect(masked(body)).toBe(JSON.stringify(body)),
+  )
 
   it("stays readable elsewhere", () => {
     expect(masked({ name: "Lamp", items: [{ name: "Bulb" }] }, "/users/7/orders")).toContain(
@@ -104,6 +121,7 @@ describe("a value's shape", () => {
   it.each([
     "logo@2x.png",
     "left-pad@1.3.0",
+    "git@code.example:shop/lamps.git",
     "4539148803436468",
     "127.0.0.1",
     "v10.20.30.40",

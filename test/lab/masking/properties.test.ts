@@ -20,15 +20,25 @@ describe("secrets planted at random places in every format", () => {
     )
   })
 
-  it("are masked in an answer exactly as in the recording, and leave nothing for a scan or a second masking", () => {
+  it("are masked in an answer exactly as in the recording, and leave nothing for a scan", () => {
     const scanner = makeScanner()
     fc.assert(
       fc.property(plantedExchange, ({ request, response }) => {
         const { fixture, answer } = record(response, request)
         expect(answer(response)).toBe(fixture.observed)
         expect(scanner.fixture(fixture)).toEqual([])
+      }),
+      seeded(150),
+    )
+  })
+
+  it("cannot be imitated by serving the fixture's own text", () => {
+    fc.assert(
+      fc.property(plantedExchange, ({ request, response }) => {
+        const { fixture, answer } = record(response, request)
         const { headers, body } = masking.encode({ ...fixture.request, ...fixture.observed.response }).request
-        expect(record({ headers: [...headers], body }).observed.response.body).toEqual(fixture.observed.response.body)
+        const copied = JSON.stringify(answer({ headers: [...headers], body }))
+        expect([...record(response, request).secrets.keys()].filter((token) => copied.includes(token))).toEqual([])
       }),
       seeded(150),
     )

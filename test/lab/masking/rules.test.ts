@@ -12,7 +12,7 @@ it("the built-in rules are those that their version stands for", () => {
   expect([BUILT_IN_RULES, sha256(tables).slice(0, 23)]).toMatchInlineSnapshot(`
     [
       1,
-      "sha256:88ce12334378f52b",
+      "sha256:4c95bcbdce195451",
     ]
   `)
 })

@@ -67,8 +67,12 @@ export const bare = (text: string): string => {
 }
 
 /** Moves findings from the decoded text to the text as it is written. */
-const relocate = (findings: Findings, written: string, { pattern, decoder }: Escapes): Findings => {
-  const moved: Array<Finding> = []
+export const relocate = <Stretch extends Pick<Finding, "start" | "end" | "value">>(
+  findings: ReadonlyArray<Stretch>,
+  written: string,
+  { pattern, decoder }: Escapes,
+): Array<Stretch> => {
+  const moved: Array<Stretch> = []
   const decode = decoder()
   const matches = written.matchAll(pattern)
   let next = matches.next().value
@@ -82,7 +86,7 @@ const relocate = (findings: Findings, written: string, { pattern, decoder }: Esc
   }
   for (const finding of findings) {
     while (next !== undefined && next.index < finding.start + shift) pass()
-    let piece: Finding = { ...finding, start: finding.start + shift }
+    let piece: Stretch = { ...finding, start: finding.start + shift }
     while (next !== undefined && next.index < finding.end + shift) {
       const { index, 0: escape } = next
       if (!pass()) continue

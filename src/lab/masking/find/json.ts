@@ -29,12 +29,17 @@ const digitsOf = (source: string): string => {
   return zeros >= 0 && zeros < 20 ? digits + "0".repeat(zeros) : source
 }
 
+/** A token as a decimal library would write it again. It would compare equal to the token. */
+const isRespelledToken = (source: string): boolean =>
+  source.length > 20 && /[eE]-|\.0{99}/.test(source) && /^7\d{15,23}e-7[67]\d$/.test(canonicalNumber(source))
+
 /** `source` is a JSON number. */
 export const findNumber: Finder = (source, place, search) => {
   const { rule } = place
   if (place.isExempt || (rule === undefined && source.length < 3)) return NONE
   const found = (kind: string, doubtful?: boolean): Findings =>
     isToken(source) ? NONE : [{ ...wholly(source, place, kind, doubtful), isNumber: true }]
+  if (isRespelledToken(source)) return found("literal")
   if (place.isPlain && search.known.length === 0) return NONE
   const digits = digitsOf(source)
   // The numbers around a credential are its lifetimes and limits.
@@ -69,7 +74,7 @@ export interface Substitute {
 }
 
 /** The keys whose value names a sibling `value`, as in `{ "name": "password", "value": "…" }`. */
-const LABELS: ReadonlySet<string> = new Set(["name", "key", "field", "type"])
+const LABELS: ReadonlySet<string> = new Set(["name", "key", "field", "type", "system", "label"])
 
 class Walk {
   readonly found: Array<Finding> = []

@@ -25,12 +25,17 @@ export const findKnown = (
 export const BASE64_SIGN = /[A-Z][\w+/]{11}/
 const BASE64 = /(?<![\w+/-])[\w+/-]{16}[\w+/-]*={0,2}/g
 
-/** Base64 is masked whole if it decodes to text that holds something sensitive. */
+/** How gzip, zip, PDF, JPEG, PNG and GIF begin in base64. Like a body of those types, they cannot be inspected. */
+const PACKED = /^(?:H4sI[AC]|UEsDB|JVBERi0|[/_]9j[/_]|iVBORw0KGg|R0lGOD)/
+
+const kindInside = (bytes: Buffer, place: Place, search: Search): string | undefined =>
+  isUtf8(bytes) ? deeper(search.field, bytes.toString(), place, { ...search, known: [] })[0]?.kind : undefined
+
+/** Base64 is masked whole if it is such a file, or decodes to text that holds something sensitive. */
 const findBase64 = (text: string, place: Place, search: Search): Array<Finding> =>
   [...text.matchAll(BASE64)].flatMap(({ 0: run, index }) => {
-    const bytes = Buffer.from(run, "base64")
-    const [inner] = isUtf8(bytes) ? deeper(search.field, bytes.toString(), place, { ...search, known: [] }) : NONE
-    return inner === undefined ? [] : { ...wholly(run, place, inner.kind, true), start: index, end: index + run.length }
+    const kind = PACKED.test(run) ? "opaque" : kindInside(Buffer.from(run, "base64"), place, search)
+    return kind === undefined ? [] : { ...wholly(run, place, kind, true), start: index, end: index + run.length }
   })
 
 /** Finds what is sensitive wherever it stands. */

@@ -54,7 +54,8 @@ const MORE_ISSUERS = /^(?:220[0-4]|50(?:18|20|38)|5893|60|6304|64[4-9]|6759|676[
 const isCard = (digits: string): boolean =>
   (digits.length === 16 || digits[0] === "3") && (MORE_ISSUERS.test(digits) ? isLuhn : isCreditCard)(digits)
 
-const FILE_NAME = /@\d+(?:\.\d+)?x\.\w+$/
+/** An image for dense screens, or a git remote. */
+const NO_MAILBOX = /@\d+(?:\.\d+)?x\.\w+$|^git@/
 
 /** Loopback and network addresses are nobody's, and a few small numbers are far more often a version. */
 const isPersonalIpv4 = (value: string): boolean =>
@@ -71,7 +72,7 @@ export const DETECTORS: ReadonlyArray<Detector> = [
     sign: /@/,
     pattern:
       /@(?<=([\p{L}\p{N}_][\p{L}\p{M}\p{N}_.+'-]{0,63})@)(?:[\p{L}\p{N}][\p{L}\p{N}-]{0,62}\.){1,8}(?:xn--[a-z\d]{2,59}|\p{L}{2,24})/gu,
-    accept: whole((value) => !FILE_NAME.test(value)),
+    accept: whole((value) => !NO_MAILBOX.test(value)),
     doubtful: (value) => !isEmail(value),
   },
   {

@@ -1,10 +1,17 @@
-import { CARD_DIGITS, FULL_NAME, OPAQUE_VALUE, PLAIN, type Rule } from "./rule.ts"
+import { CARD_DIGITS, DIGITS, FULL_NAME, OPAQUE_VALUE, PLAIN, type Rule } from "./rule.ts"
 
 const PARTIES =
-  "customer,person,patient,employee,recipient,passenger,guest,buyer,payer,payee,beneficiary,holder,applicant,subscriber,student,driver"
+  "customer,person,patient,employee,recipient,passenger,guest,buyer,payer,payee,beneficiary,holder,applicant,subscriber,student,driver,shopper,traveler,traveller,attendee,borrower,spouse"
 export const PERSONS = `${PARTIES},user,member,contact,owner,author,sender,profile,people,me`
 
-const NUMBER = "number,num,no,nr"
+/** These may as well be an organization or a program. */
+const ROLES = "user,member,contact,owner,sender,receiver,reviewer,signer,assignee,client,counterparty,tenant"
+/** Their name is nobody's, even beside an address or a phone number. */
+const THINGS =
+  "product,variant,plan,category,brand,package,plugin,app,project,repo,repository,shop,store,merchant,company,organization,bank,hotel,restaurant,warehouse"
+const WHOSE = "bill,ship,billing,shipping,billto,shipto,avs,owner,holder,customer,home"
+
+const NUMBER = "number,num,no,nr,nbr"
 
 /**
  * A name matches by its last words, which are its head noun: `userEmail` is an email, and `emailVerifiedAt` is not.
@@ -19,42 +26,72 @@ export const NAMES: ReadonlyArray<readonly [names: string, rule: Rule | undefine
   ["*{csrf,xsrf}{,token}|{csrf middleware,authenticity,verification} token|wpnonce|view state", { kind: "csrf" }],
   ["*{password,passwd,passphrase,passcode}|pwd|=pass|user pass|pin{,code}|otp|totp", { kind: "password" }],
   ["{security,secret} answer|{otp,mfa,2fa,recovery,backup,verification,reset} code", { kind: "password" }],
+  ["passwort|kennwort|mot de passe|contrase{n,ñ}a|senha|wachtwoord", { kind: "password" }],
   ["tokens", { kind: "credential", only: OPAQUE_VALUE }],
-  ["*{token,secret,session id,sessid,api key}|jwt|credential|saml response", { kind: "credential" }],
+  ["*{token,secret,session id,sessid,api key}|token data|jwt|credential|saml response", { kind: "credential" }],
   ["{auth,authorization} code|code verifier|client assertion|=x {auth,session}", { kind: "credential" }],
   [
-    "{secret,private,access,auth,app,client,consumer,license,signing,encryption,session,subscription,master} key{,id}",
+    "{secret,private,access,auth,app,client,consumer,signing,encryption,session,subscription,master} key{,id}",
     { kind: "credential" },
   ],
   [
-    `auth|bearer|session|sid|signature|sig|reset|token id|query code|{query,${PERSONS}} key`,
+    `auth|bearer|session|sid|signature|sig|reset|token id|query code|hmac|sha sign|{query,license,merchant,transaction,secure,security,shared,account,service,admin,${PERSONS}} key`,
     { kind: "credential", only: OPAQUE_VALUE, doubtful: true },
   ],
-  ["{card,cc,account} holder{,name}|name on card|card name", { kind: "name" }],
+  ["{card,cc,account} holder{,name,sname}|name on card|{card,cc} name", { kind: "name" }],
   [`{card,creditcard,debitcard,cc} {${NUMBER},code}|pan|primary account number`, { kind: "card" }],
-  ["{card,creditcard,cc} {exp,expiry,expiration}{,date,month,year}|{exp,expiry} {month,year}", { kind: "card" }],
-  ["cvv|cvc|csc|cvn|security code", { kind: "card" }],
+  ["{card,creditcard,cc} {exp,expire,expiry,expiration}{,date,month,year}", { kind: "card" }],
+  ["{,cc} {exp,expire,expiry,expiration} {month,mon,year,yr}", { kind: "card" }],
+  [`*{cvv,cvc}|{cvv,cvc,cv} {${NUMBER},code,data}|csc|cvn|security code|card sec`, { kind: "card" }],
+  [`card {verification,validation}{,${NUMBER},code}|cryptogram|cavv|pin block|magstripe`, { kind: "card" }],
+  ["track {1,2,data}", { kind: "card", only: /\d{12}/ }],
   ["*card|cc|payment number", { kind: "card", only: CARD_DIGITS }],
-  [`*iban|bban|bank account|{account,acct,routing} {${NUMBER}}|sort code`, { kind: "bank-account" }],
-  ["*email{,address,addr}|mail{,address}", { kind: "email" }],
+  [`*iban|bban|bank account|{account,acct,routing} {${NUMBER}}|sort code|clabe|kontonummer`, { kind: "bank-account" }],
+  ["{ach,bacs,eft,sepa,wire} {account,routing}", { kind: "bank-account", only: DIGITS }],
+  ["*email{,address,addr}|mail{,address}|courriel|correo", { kind: "email" }],
   [`{,tele,cell,mobile,home,work} phone{,${NUMBER}}|msisdn`, { kind: "phone" }],
   [`mobile|tel|fax|{mobile,tel,fax,cell,contact} {${NUMBER}}`, { kind: "phone" }],
+  [
+    `*phone|*{phone,tel}{${NUMBER}}|telecom|cell|whatsapp|*tel{e,é}f{on,ono,one,oon}{,nummer}`,
+    { kind: "phone", only: DIGITS },
+  ],
   ["{,client,remote} ip{,v4,v6}{,address,addr}|remote {addr,address}|forwarded for", { kind: "ip" }],
   ["device {id,uuid,identifier,serial,data}|{advertising,android,visitor,hardware} id", { kind: "device" }],
   ["fingerprint{,id}|imei|imsi|idfa|idfv|gaid|udid|mac {addr,address}", { kind: "device" }],
   ["{fraud,risk} {,check,assessment,case,review,event} {id,ref,reference}|blackbox", { kind: "fraud-id" }],
-  ["dob|{,date of}birth|birth {date,datetime,day,year,place}|born{,on,at}", { kind: "birth-date" }],
-  ["ssn|{tax,national} {id,number}", { kind: "national-id" }],
+  [
+    "dob|{,date of}birth|birth {date,datetime,day,year,place}|born{,on,at}|geburts{datum,tag}|geboortedatum|naissance|nacimiento|nascimento|nascita",
+    { kind: "birth-date" },
+  ],
+  [
+    `ssn|itin|mrn|{tax,national} {id,number}|{id,identity,nhs,national insurance,medical record} {${NUMBER}}`,
+    { kind: "national-id" },
+  ],
+  ["cpf|dni|bsn|nino|pesel|aadhaar|personnummer|codice fiscale", { kind: "national-id" }],
   ["{social security,passport}{,number,no}|driver{,s} licen{c,s}e{,number,no}", { kind: "national-id" }],
-  ["*address{,line}|addr|street{,name,number}|house {number,no}|post{,al} code|zip{,code}|po box", { kind: "address" }],
-  ["{address,billing,shipping,bill,ship,delivery,home} {city,town}", { kind: "address" }],
+  ["{web,site,url,base,listen,bind} address", undefined],
+  [
+    "*address{,line}|*addr{,line,ln}|*street{,name,number}|apartment|apt {number,num,no}|house {number,no}|post{,al} code|zip{,code}|po box",
+    { kind: "address" },
+  ],
+  [`*{${WHOSE}} {city,town,zip,postal}|{address,delivery} {city,town}`, { kind: "address" }],
+  [
+    "*adresse|anschrift|stra{ss,ß}e|hausnummer|plz|adres|straat|rue|code postal|direcci{o,ó}n|calle|endere{c,ç}o|indirizzo",
+    { kind: "address" },
+  ],
   ["line {1,2,3}", { kind: "address", doubtful: true }],
+  [`{${THINGS}}{,full,display,legal} name`, PLAIN],
+  ["*{first,last,sur} name|*{bill,ship}{f,l}name|avs name", { kind: "name" }],
+  ["vorname|nachname|pr{e,é}nom|apellido|sobrenome|voornaam|achternaam|cognome", { kind: "name" }],
   [
     "{first,last,middle,given,family,maiden,full,legal,sur,fore,nick,real,f,l} name|name {first,last,middle,given,family}",
     { kind: "name" },
   ],
   [`{${PERSONS},billing,shipping,bill,ship}{,display} name|screen name|=login`, { kind: "name", doubtful: true }],
-  [`{${PARTIES}}|{created,updated,modified,approved} by`, { kind: "name", only: FULL_NAME, doubtful: true }],
+  [
+    `{${PARTIES},${ROLES}}{,name,display}|{created,updated,modified,approved,signed} by|attn`,
+    { kind: "name", only: FULL_NAME, doubtful: true },
+  ],
   ["{card,pan,cc} id", undefined],
   ["id|uuid|guid|sku|ean|gtin|upc|isbn|barcode|seq|sequence|cursor|offset|nonce|etag|hash|checksum|seed", PLAIN],
   ["version|revision|build|user agent|traceparent", PLAIN],

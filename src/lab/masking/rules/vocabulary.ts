@@ -6,7 +6,7 @@ const COUNTING = /^(?:num|number_of|total|max|min|count)_/
 
 /** What stays readable inside an address, a token or another sensitive object. */
 const NEUTRAL =
-  /(?:^|_)(?:type|kind|status|state|scope|label|country|country_code|region|province|currency|locale|timezone|provider|brand|algorithm|format|nil|xmlns|ttl|expires|expires_in|expiry)$/
+  /(?:^|_)(?:type|kind|status|state|scope|label|object|mode|use|system|(?:country|region|state|province|currency)(?:_code|_name)?|locale|time_?zone|provider|brand|algorithm|format|nil|xmlns|ttl|expires|expires_in|expiry)$/
 
 /** These only wrap their content, which keeps the meaning that it would have without them. */
 const WRAPPERS =
@@ -48,7 +48,7 @@ const ROWS = new Map(
       .map((name) => [name, row] as const),
   ).reverse(),
 )
-const GLUED = [...ROWS].filter(([name]) => name.startsWith("*"))
+const GLUED = [...ROWS.keys()].filter((name) => name.startsWith("*")).map((name) => name.slice(1))
 
 /** The first row that has an ending of `words`, in the singular or the plural, numbered or not. */
 const rowOf = (words: ReadonlyArray<string>, owner: string): number => {
@@ -61,8 +61,8 @@ const rowOf = (words: ReadonlyArray<string>, owner: string): number => {
     consider(name)
     for (let at = words.length - 2; at >= 0; at--) consider((name = words[at] + name))
     consider(`=${name}`)
-    consider(owner + name)
-    for (const [ending] of GLUED) if (name.endsWith(ending.slice(1))) consider(ending)
+    consider((name = owner + name))
+    for (const ending of GLUED) if (name.endsWith(ending)) consider(`*${ending}`)
   }
   return row
 }

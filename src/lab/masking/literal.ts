@@ -1,0 +1,32 @@
+import { holdsToken, TOKEN_PATTERN } from "../../kernel/model/token.ts"
+import { ANY, relocate, unescaped } from "./find/escapes.ts"
+
+const TOKENS = new RegExp(TOKEN_PATTERN, "g")
+
+/** An escape that may stand for one of a token's characters. Hardly any encoder writes one. */
+const NEEDLESS_ESCAPE = /\\u00[2-7]|%(?:2[dD]|3\d|[5-7])|&(?:#|lowbar|UnderBar)/
+
+const apart = (token: string): string => token.replace("masked_", "literal_").replace("e-777", "e-888")
+
+/**
+ * Raw text, with whatever has a token's shape given another. Masking leaves tokens alone, so a candidate that served
+ * the text of a fixture would otherwise match the recording.
+ */
+export const withoutTokens = (raw: string): string => {
+  const text = raw.includes("masked_") || raw.includes("e-777") ? raw.replace(TOKENS, apart) : raw
+  const mayBeEscaped = (text.includes("\\") || text.includes("%") || text.includes("&")) && NEEDLESS_ESCAPE.test(text)
+  const decoded = mayBeEscaped ? unescaped(text, ANY) : ""
+  if (!mayBeEscaped || !holdsToken(decoded)) return text
+  const found = [...decoded.matchAll(TOKENS)].map(({ 0: value, index }) => ({
+    start: index,
+    end: index + value.length,
+    value,
+  }))
+  let changed = ""
+  let done = 0
+  for (const { start, end, value } of relocate(found, text, ANY)) {
+    changed += text.slice(done, start) + apart(value)
+    done = end
+  }
+  return changed + text.slice(done)
+}
