@@ -12,6 +12,7 @@ import { Pass } from "./pass.ts"
 import { Place } from "./place.ts"
 import { RecordedPrecedent } from "./precedent.ts"
 import { Recent } from "./recent.ts"
+import { recoverSecrets } from "./recovery.ts"
 import { rulesHashOf } from "./sign-offs.ts"
 import { Manifest, Tally } from "./tally.ts"
 import { makeMint } from "./tokens.ts"
@@ -91,8 +92,9 @@ export const makeMasking = (
       return pass.answers(pass.observation(observed, request.path, recorded.response))
     }
     let observed = masked(decodeObservation(rawObserved, decoding), [])
-    if (told.left.length > 0 && sent.size + told.secrets.size > 0) {
-      const known = new Known([...sent.values(), ...told.secrets.values()])
+    if (told.left.length > 0 && fixture.masks.length + sent.size + told.secrets.size > 0) {
+      const recovered = recoverSecrets(recorded, told.left, [sent, told.secrets], mint)
+      const known = new Known([...sent.values(), ...told.secrets.values(), ...recovered])
       if (mayHold(told.left, [known])) {
         forgetShown(known, recorded)
         observed = masked(observed, [known])

@@ -28,6 +28,10 @@ const DEEPEST = 2 * LIMITS.nesting
 const ADDED: Rule = { kind: "configured", total: true }
 const PERSONAL: ReadonlySet<string> = new Set(["email", "phone", "birth-date", "name", "national-id", "address"])
 
+// As in lists of attributes, validation errors, JSON Patch and change logs.
+const GIVES_LABEL = /^(?:(?:field|attribute|property)(?:name)?|name|key|type|system|label|path|param|loc)$/
+const TAKES_LABEL = /^(?:(?:old|new|previous|rejected|attempted|invalid)?values?|old|new|input)$/
+
 /** Whether a key is itself sensitive. Among credentials, an irregular one is a credential too. */
 const isSecret = (key: string, around: Rule | undefined): boolean =>
   detect(key).length > 0 ||
@@ -54,8 +58,12 @@ export class Place {
   readonly hasSecretKey: boolean
   /** The key says that its object describes a person. */
   readonly suggestsPerson: boolean
-  /** A bare `name`, which is sensitive only if its siblings suggest a person. */
-  readonly mayNamePerson: boolean
+  /** A bare `name` or `city`, which is sensitive only if its siblings suggest a person. */
+  readonly mayBePersonal: boolean
+  /** Its value names a sibling, as in `{ "name": "password", "value": "…" }`. */
+  readonly givesLabel: boolean
+  /** Such a sibling. */
+  readonly takesLabel: boolean
   /** The key in lower case, without word breaks. */
   readonly name: string
   field: string
@@ -85,9 +93,10 @@ export class Place {
     const isAdded = tree.added.some((ending) => endsIn(this, ending))
     this.rule = this.isExempt ? undefined : isAdded ? ADDED : inherited(parent?.rule, named, words)
     this.isPlain = named === PLAIN && this.rule === undefined
+    this.givesLabel = GIVES_LABEL.test(this.name)
+    this.takesLabel = this.rule === undefined && TAKES_LABEL.test(this.name)
     this.suggestsPerson = named !== undefined && named.only === undefined && PERSONAL.has(named.kind)
-    this.mayNamePerson =
-      this.rule === undefined && !this.isPlain && (this.name === "name" || this.name === "displayname")
+    this.mayBePersonal = this.rule === undefined && !this.isPlain && /^(?:(?:display)?name|city|town)$/.test(this.name)
   }
 
   static root({ fields = [], exempt = [] }: MaskingSettings = {}): Place {
@@ -110,8 +119,8 @@ export class Place {
     return this.others?.get(`\0${key}`) ?? this.keep(`\0${key}`, key, "proper-name")
   }
 
-  get asPersonName(): Place {
-    return this.labelled("person name")
+  get asPersonal(): Place {
+    return this.labelled(this.name.endsWith("name") ? "person name" : "address city")
   }
 
   /** Any element of an array. It means what the array does. */
@@ -145,8 +154,8 @@ export class Place {
   }
 }
 
-/** Fields that stand side by side, with a bare `name` read as a person's if another of them suggests one. */
+/** Fields that stand side by side, with a bare `name` or `city` read as a person's if another of them suggests one. */
 export const amongSiblings = (places: ReadonlyArray<Place>): ReadonlyArray<Place> =>
   places.some((place) => place.suggestsPerson)
-    ? places.map((place) => (place.mayNamePerson ? place.asPersonName : place))
+    ? places.map((place) => (place.mayBePersonal ? place.asPersonal : place))
     : places

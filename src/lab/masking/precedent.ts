@@ -51,7 +51,7 @@ export class RecordedPrecedent implements Precedent {
     if (this.isClear(value)) return suggested && this.isMasked(value)
     if (suggested || this.isMasked(value)) return true
     const here = this.fixture.masks.filter(({ field }) => field === place.field)
-    return here.length > 0 && here.every(({ kind }) => kind === "name")
+    return here.length > 0 && here.every(({ kind }) => kind === place.asPersonal.rule?.kind)
   }
 
   private isClear(value: string): boolean {

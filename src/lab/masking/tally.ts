@@ -37,9 +37,9 @@ export class Tally implements Sink {
   replace(text: string, findings: Findings, unseen?: string): string {
     let masked = ""
     let done = 0
-    for (const { start, end, value, kind, doubtful, place, isNumber, inner } of findings) {
+    for (const { start, end, value, kind, doubtful, place, isNumber, after = "", inner } of findings) {
       const token = value === "" ? "" : isNumber ? this.mint.number(value) : this.mint.text(value)
-      masked += text.slice(done, start) + token
+      masked += text.slice(done, start) + token + after
       done = end
       if (value !== "") this.secrets.set(token, value)
       if (inner !== undefined) for (const secret of inner) this.secrets.set(this.mint.text(secret), secret)

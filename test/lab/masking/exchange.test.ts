@@ -173,6 +173,28 @@ describe("an answer", () => {
     expect(answer({ body })).toBe(observed)
   })
 
+  it.each([
+    [
+      "application/json",
+      '{"fullName":"Ines Varga","hi":"Dear Ines Varga, hello"}',
+      '{ "hi": "Dear Ines Varga, hello" }',
+    ],
+    ["application/json", '{"login":"inesvarga","url":"/u/inesvarga/x"}', '{"login":"?","url":"\\/u\\/inesvarga\\/x"}'],
+    ["text/xml", "<a><surname>Vargasson</surname></a>", "<a><ln>Vargasson</ln></a>"],
+  ])("has a secret masked though the rewrite lost the field that gave it away: %s %s", (type, body, live) => {
+    expect(textOf(record({ type, body }).answer({ type, body: live }))).not.toMatch(/varga/i)
+  })
+
+  it.each([
+    ["text/xml", "<surname>A &amp; B</surname>", "<surname>A & B</surname>", "<surname><![CDATA[A & B]]></surname>"],
+    ["application/json", '{"pwd":"a\\tb"}', '{"pwd":"a\tb"}', '{"pwd":"a\\u0009b"}'],
+    ["application/json", '{"pwd":"a\\\\q"}', '{"pwd":"a\\q"}', '{"pwd":"a\\u005cq"}'],
+  ])("stays malformed where a secret was not escaped: %s %s", (type, body, unescaped, respelled) => {
+    const { text, answer } = record({ type, body })
+    expect(textOf(answer({ type, body: unescaped }))).not.toBe(text)
+    expect(textOf(answer({ type, body: respelled })).replace(/<!\[CDATA\[|\]\]>/g, "")).toBe(text)
+  })
+
   it("gives its secrets", () => {
     const { masking, record } = maskingWith()
     const { fixture } = record({ body: { token: "a" } })

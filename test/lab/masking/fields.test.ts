@@ -43,8 +43,19 @@ describe("a field's name", () => {
     { merchantKey: "7Hq2mXw9LbV4cR8s" },
     { billing: { city: "Oslo" } },
     { telecom: [{ system: "phone", value: "(03) 5555 0100" }] },
+    { op: "replace", path: "/lastName", value: "Varga" },
+    { loc: ["body", "password"], input: "x" },
+    { field: "dob", rejectedValue: "1984" },
+    { city: "Oslo", street: null },
     { attachment: gzipSync("ines@mail.example").toString("base64") },
   ])("is enough together with the value's shape or place in %j", (body) => expect(kindsOf(body)).toHaveLength(1))
+
+  it("may stand before a value in a path, or in an object's own text", () => {
+    expect(numbered(record({}, { path: "/phone/4155550123/products/4155550124" }).request.path)).toBe(
+      "/phone/<1>/products/4155550124",
+    )
+    expect(masked(["User(lastName=van Dam, id=7)"])).toBe('["User(lastName=<1>, id=7)"]')
+  })
 
   it("is read together with the name around it", () => {
     expect(masked({ card: { number: "1", brand: "visa" }, device: { id: "2" }, order: { number: "3" } })).toBe(
@@ -98,6 +109,8 @@ describe("a value's shape", () => {
     ["email", "jürgen@bücher.example"],
     ["card", "4539148803436467"],
     ["card", "4539-1488-0343-6467"],
+    ["card", "4539.1488.0343.6467"],
+    ["password", `$2b$12$${"a".repeat(53)}`],
     ["card", "6759649826438453"],
     ["card", "3782 822463 10005"],
     ["bank-account", "DE75 5121 0800 1245 1261 99"],

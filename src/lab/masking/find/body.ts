@@ -2,6 +2,7 @@ import { formatOf } from "../../../kernel/formats/media-type.ts"
 import { scanJson } from "../../../kernel/value/json-tape.ts"
 import type { Place } from "../place.ts"
 import { type Escapes, findEscaped } from "./escapes.ts"
+import { keepingJsonFaults, keepingXmlFault } from "./faults.ts"
 import { collect, type Finder, type Finding, type Findings, type Search } from "./finding.ts"
 import { findJson, type Precedent } from "./json.ts"
 import { findMarkup } from "./markup.ts"
@@ -10,7 +11,9 @@ import { findForm } from "./url.ts"
 
 const findJsonText = (text: string, place: Place, search: Search, precedent?: Precedent): Findings => {
   const tape = scanJson(text)
-  return "problem" in tape ? search.field(text, place, search) : findJson(tape, place, search, precedent)
+  return "problem" in tape
+    ? keepingJsonFaults(search.field(text, place, search), text)
+    : findJson(tape, place, search, precedent)
 }
 
 const findLines: Finder = (text, place, search) => {
@@ -57,6 +60,7 @@ export const findBody = (
   if (format === "events") return findEvents(text, place, search)
   if (/^\s*[{[]/.test(text)) return search.field(text, place, search)
   if (format === "text") return (isTable(mediaType) ? findTable : search.field)(text, place, search)
-  if (format !== "form") return findMarkup(text, place, search, format === "html")
+  if (format === "html") return findMarkup(text, place, search, true)
+  if (format === "xml") return keepingXmlFault(findMarkup(text, place, search, false), text)
   return /^\s*</.test(text) ? search.field(text, place, search) : findForm(text, place, search)
 }

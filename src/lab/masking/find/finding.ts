@@ -13,6 +13,8 @@ export interface Finding {
   readonly place: Place
   /** A JSON number, which has to stay one. */
   readonly isNumber?: true
+  /** Follows the token. */
+  readonly after?: string
   /** Secrets that the value encodes, such as the password in Basic credentials. */
   readonly inner?: ReadonlyArray<string> | undefined
 }

@@ -73,9 +73,6 @@ export interface Substitute {
   readonly start: number
 }
 
-/** The keys whose value names a sibling `value`, as in `{ "name": "password", "value": "…" }`. */
-const LABELS: ReadonlySet<string> = new Set(["name", "key", "field", "type", "system", "label"])
-
 class Walk {
   readonly found: Array<Finding> = []
   /** A substitute is a label, so that a scalar which did not change may have to be read otherwise. */
@@ -110,13 +107,13 @@ class Walk {
         let member = place.child(stringOf(tape, key))
         if (member.hasSecretKey || search.known.length > 0)
           this.string(findInKey, sourceOf(tape, key), startOf(tape, key), member)
-        if (this.options.only !== undefined && LABELS.has(member.name)) {
-          this.isRelabelled ||= this.members(token).some((other) => place.child(stringOf(tape, other)).name === "value")
+        if (this.options.only !== undefined && member.givesLabel) {
+          this.isRelabelled ||= this.members(token).some((other) => place.child(stringOf(tape, other)).takesLabel)
         }
-        if (member.mayNamePerson) {
+        if (member.mayBePersonal) {
           suggestsPerson ??= this.members(token).some((other) => place.child(stringOf(tape, other)).suggestsPerson)
-          if (this.isName(key + STEP, member, suggestsPerson)) member = member.asPersonName
-        } else if (member.rule === undefined && member.name === "value") member = this.labelled(token, place, member)
+          if (this.isName(key + STEP, member, suggestsPerson)) member = member.asPersonal
+        } else if (member.takesLabel) member = this.labelled(token, place, member)
         this.value(key + STEP, member)
       }
     } else this.scalar(token, place)
@@ -145,8 +142,14 @@ class Walk {
     const { tape } = this
     let chosen = member
     for (const key of this.members(object)) {
-      if (!LABELS.has(place.child(stringOf(tape, key)).name) || leadOf(tape, key + STEP) !== QUOTE) continue
-      const reading = member.labelled(stringOf(tape, key + STEP))
+      if (!place.child(stringOf(tape, key)).givesLabel) continue
+      let label = key + STEP
+      // A path may be a list of its steps.
+      if (leadOf(tape, label) === OPEN_ARRAY) {
+        for (let step = label + STEP; step < after(tape, key + STEP); step = after(tape, step)) label = step
+      }
+      if (leadOf(tape, label) !== QUOTE) continue
+      const reading = member.labelled(stringOf(tape, label))
       if (reading.rule !== undefined && (chosen === member || reading.name < chosen.name)) chosen = reading
     }
     return chosen

@@ -86,9 +86,9 @@ export const findMarkup = (
     const around = open.at(-2)
     if (around === undefined) return
     if (place.name === "name" || place.name === "key") around.label = written.trim()
-    if (!place.mayNamePerson) return
+    if (!place.mayBePersonal) return
     if (around.ifPerson === undefined) withNames.push(around)
-    collect((around.ifPerson ??= []), findAs(place.asPersonName), done)
+    collect((around.ifPerson ??= []), findAs(place.asPersonal), done)
   }
   const readRaw = (start: number, end: number): void =>
     collect(found, search.field(text.slice(start, end), outermost, search), start)

@@ -70,8 +70,10 @@ const namedValue = (text: string, match: RegExpExecArray, outer: Place, search: 
     const end = closingQuote(text, start, quote)
     return { start, end, findings: findEscaped(search.field, JSON_STRING, text.slice(start, end), place, search) }
   }
-  const isPhrase =
-    labelled !== undefined && rule !== undefined && mayHaveSpaces(rule, text, match.index - labelled.length)
+  const nameStart = match.index - (labelled ?? assigned ?? "").length
+  // As an object prints itself: `User(lastName=van Dam, city=Oslo)`.
+  const isMember = assigned !== undefined && /(?:[([{]|, )$/.test(text.slice(Math.max(0, nameStart - 2), nameStart))
+  const isPhrase = (isMember || labelled !== undefined) && rule !== undefined && mayHaveSpaces(rule, text, nameStart)
   const end = endOf(tagged ? ELEMENT_TEXT : rule?.syntax ? LINE : isPhrase ? PHRASE : WORD, text, start)
   // A card or an account number that is written in groups goes on past its first word.
   const isCutShort = !tagged && !isPhrase && /^[A-Z\d]{4} [A-Z\d]{4}/.test(text.slice(start, start + 9))

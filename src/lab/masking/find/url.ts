@@ -1,5 +1,5 @@
 import { amongSiblings, type Place } from "../place.ts"
-import { OPAQUE_VALUE } from "../rules/rule.ts"
+import { DIGITS, OPAQUE_VALUE } from "../rules/rule.ts"
 import { findWhole } from "./credentials.ts"
 import { findEscaped, FORM, unescaped, URL_PATH } from "./escapes.ts"
 import { collect, type Finder, type Finding, type Findings, type Search, settle } from "./finding.ts"
@@ -45,15 +45,20 @@ export const findForm: Finder = (text, place, search) => {
   return withSpanning(found, text, place, search)
 }
 
+const NUMBERED = /^(?:phone|national-id|birth-date|bank-account)$/
+const isOpaque = (segment: string): boolean => /\d/.test(segment) && OPAQUE_VALUE.test(segment)
+
 /** After `/token/` or `/reset/` stands a credential or the next word of a route. Only its shape tells which. */
 const findSegment =
   (before: string, isFirst: boolean): Finder =>
   (segment, place, search) => {
     if (isFirst && /^[a-z]*$/.test(segment)) return []
-    const named = segment.length >= 12 && /^[A-Za-z_-]{2,32}$/.test(before) ? place.labelled(before) : place
+    const named = segment.length >= 8 && /^[A-Za-z_-]{2,32}$/.test(before) ? place.labelled(before) : place
     const { rule } = named
     if (rule === undefined) return search.field(segment, named, search)
-    const isSecret = rule.kind !== "address" && rule.kind !== "name" && /\d/.test(segment) && OPAQUE_VALUE.test(segment)
+    const isSecret = NUMBERED.test(rule.kind)
+      ? DIGITS.test(segment) || isOpaque(segment)
+      : rule.kind !== "address" && rule.kind !== "name" && isOpaque(segment)
     return isSecret ? findWhole(segment, named, rule) : search.field(segment, place, search)
   }
 

@@ -85,10 +85,10 @@ export const DETECTORS: ReadonlyArray<Detector> = [
   },
   {
     kind: "card",
-    sign: /\d{4}[ -]\d{4}/,
+    sign: /\d{4}[ .\xa0-]\d{4}/,
     pattern:
-      /(?<![A-Za-z\d]|[\da-f]{4}-)(?:[2-6]\d{3}(?:(?:-\d{4}){3}|(?: \d{4}){3}(?: \d{3})?)|3\d{3}[ -]\d{6}[ -]\d{4,5})(?![A-Za-z\d]|-[\da-f]{4})/g,
-    accept: groups(isLuhn, 16),
+      /(?<![A-Za-z\d]|[\da-f]{4}-)(?:[2-6]\d{3}(?:(?:-\d{4}){3}|(?:[.\xa0]\d{4}){3}|(?: \d{4}){3}(?: \d{3})?)|3\d{3}[ -]\d{6}[ -]\d{4,5})(?![A-Za-z\d]|-[\da-f]{4})/g,
+    accept: groups((value) => isLuhn(value.replace(/\D/g, "")), 16),
     numeric: true,
   },
   {
@@ -141,6 +141,17 @@ export const DETECTORS: ReadonlyArray<Detector> = [
     kind: "credential",
     sign: / (?<=earer )/,
     pattern: /(?<=\b[Bb]earer )(?=[A-Za-z_-]{0,19}\d|[\w-]{20})[\w~+/-][\w.~+/-]{6}[\w.~+/-]*[\w~+/-]=*/g,
+  },
+  {
+    kind: "credential",
+    sign: / (?<=Basic )/,
+    pattern: /(?<=\bBasic )[A-Za-z\d+/]{8}[A-Za-z\d+/]*={0,2}/g,
+    accept: whole((value) => /^[!-~]+:[ -~]+$/.test(Buffer.from(value, "base64").toString("latin1"))),
+  },
+  {
+    kind: "password",
+    sign: /\$(?:2[aby]|argon2)/,
+    pattern: /\$(?:2[aby]\$\d\d\$[./A-Za-z\d]{53}|argon2(?:id?|d)\$[\w$=,+/]{20,200})/g,
   },
   {
     kind: "credential",

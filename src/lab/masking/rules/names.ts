@@ -1,11 +1,12 @@
 import { CARD_DIGITS, DIGITS, FULL_NAME, OPAQUE_VALUE, PLAIN, type Rule } from "./rule.ts"
 
 const PARTIES =
-  "customer,person,patient,employee,recipient,passenger,guest,buyer,payer,payee,beneficiary,holder,applicant,subscriber,student,driver,shopper,traveler,traveller,attendee,borrower,spouse"
+  "customer,person,patient,employee,recipient,passenger,guest,buyer,payer,payee,beneficiary,holder,applicant,subscriber,student,driver,shopper,traveler,traveller,attendee,borrower,spouse,debtor,creditor"
 export const PERSONS = `${PARTIES},user,member,contact,owner,author,sender,profile,people,me`
 
 /** These may as well be an organization or a program. */
-const ROLES = "user,member,contact,owner,sender,receiver,reviewer,signer,assignee,client,counterparty,tenant"
+const ROLES =
+  "user,member,contact,owner,sender,receiver,reviewer,signer,assignee,client,counterparty,tenant,manager,guardian,doctor"
 /** Their name is nobody's, even beside an address or a phone number. */
 const THINGS =
   "product,variant,plan,category,brand,package,plugin,app,project,repo,repository,shop,store,merchant,company,organization,bank,hotel,restaurant,warehouse"
@@ -24,7 +25,7 @@ export const NAMES: ReadonlyArray<readonly [names: string, rule: Rule | undefine
   ["set cookie", { kind: "cookie", syntax: "set-cookie", total: true }],
   ["cookie", { kind: "cookie", syntax: "cookie", total: true }],
   ["*{csrf,xsrf}{,token}|{csrf middleware,authenticity,verification} token|wpnonce|view state", { kind: "csrf" }],
-  ["*{password,passwd,passphrase,passcode}|pwd|=pass|user pass|pin{,code}|otp|totp", { kind: "password" }],
+  ["*{password,passwd,passphrase,passcode}|pwd|pw|=pass|user pass|pin{,code}|otp|totp", { kind: "password" }],
   ["{security,secret} answer|{otp,mfa,2fa,recovery,backup,verification,reset} code", { kind: "password" }],
   ["passwort|kennwort|mot de passe|contrase{n,ñ}a|senha|wachtwoord", { kind: "password" }],
   ["tokens", { kind: "credential", only: OPAQUE_VALUE }],
@@ -35,7 +36,7 @@ export const NAMES: ReadonlyArray<readonly [names: string, rule: Rule | undefine
     { kind: "credential" },
   ],
   [
-    `auth|bearer|session|sid|signature|sig|reset|token id|query code|hmac|sha sign|{query,license,merchant,transaction,secure,security,shared,account,service,admin,${PERSONS}} key`,
+    `auth|bearer|session|sid|signature|sig|reset|token id|query code|=x key|hmac|sha sign|{query,license,merchant,transaction,secure,security,shared,account,service,admin,${PERSONS}} key`,
     { kind: "credential", only: OPAQUE_VALUE, doubtful: true },
   ],
   ["{card,cc,account} holder{,name,sname}|name on card|{card,cc} name", { kind: "name" }],
@@ -56,11 +57,12 @@ export const NAMES: ReadonlyArray<readonly [names: string, rule: Rule | undefine
     { kind: "phone", only: DIGITS },
   ],
   ["{,client,remote} ip{,v4,v6}{,address,addr}|remote {addr,address}|forwarded for", { kind: "ip" }],
-  ["device {id,uuid,identifier,serial,data}|{advertising,android,visitor,hardware} id", { kind: "device" }],
+  ["device {id,uuid,identifier,serial,data}|{advertising,android,visitor,hardware,browser} id", { kind: "device" }],
+  ["device", { kind: "device", only: OPAQUE_VALUE, doubtful: true }],
   ["fingerprint{,id}|imei|imsi|idfa|idfv|gaid|udid|mac {addr,address}", { kind: "device" }],
   ["{fraud,risk} {,check,assessment,case,review,event} {id,ref,reference}|blackbox", { kind: "fraud-id" }],
   [
-    "dob|{,date of}birth|birth {date,datetime,day,year,place}|born{,on,at}|geburts{datum,tag}|geboortedatum|naissance|nacimiento|nascimento|nascita",
+    "dob|bday|{,date of}birth|birth {date,datetime,day,year,place}|born{,on,at}|geburts{datum,tag}|geboortedatum|naissance|nacimiento|nascimento|nascita",
     { kind: "birth-date" },
   ],
   [
@@ -71,7 +73,7 @@ export const NAMES: ReadonlyArray<readonly [names: string, rule: Rule | undefine
   ["{social security,passport}{,number,no}|driver{,s} licen{c,s}e{,number,no}", { kind: "national-id" }],
   ["{web,site,url,base,listen,bind} address", undefined],
   [
-    "*address{,line}|*addr{,line,ln}|*street{,name,number}|apartment|apt {number,num,no}|house {number,no}|post{,al} code|zip{,code}|po box",
+    "*address{,line}|*addr{,line,ln}|*street{,name,number}|pstl adr|adr line|apartment|apt {number,num,no}|house {number,no}|post{,al} code|zip{,code}|po box",
     { kind: "address" },
   ],
   [`*{${WHOSE}} {city,town,zip,postal}|{address,delivery} {city,town}`, { kind: "address" }],
@@ -81,13 +83,16 @@ export const NAMES: ReadonlyArray<readonly [names: string, rule: Rule | undefine
   ],
   ["line {1,2,3}", { kind: "address", doubtful: true }],
   [`{${THINGS}}{,full,display,legal} name`, PLAIN],
-  ["*{first,last,sur} name|*{bill,ship}{f,l}name|avs name", { kind: "name" }],
+  ["*{first,last,sur} name|*{bill,ship}{f,l}name|avs name|{dbtr,cdtr} nm", { kind: "name" }],
   ["vorname|nachname|pr{e,é}nom|apellido|sobrenome|voornaam|achternaam|cognome", { kind: "name" }],
   [
     "{first,last,middle,given,family,maiden,full,legal,sur,fore,nick,real,f,l} name|name {first,last,middle,given,family}",
     { kind: "name" },
   ],
-  [`{${PERSONS},billing,shipping,bill,ship}{,display} name|screen name|=login`, { kind: "name", doubtful: true }],
+  [
+    `{${PERSONS},billing,shipping,bill,ship}{,display} name|screen name|=login|{x,auth,authenticated,forwarded,remote} user`,
+    { kind: "name", doubtful: true },
+  ],
   [
     `{${PARTIES},${ROLES}}{,name,display}|{created,updated,modified,approved,signed} by|attn`,
     { kind: "name", only: FULL_NAME, doubtful: true },
