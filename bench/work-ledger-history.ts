@@ -2,16 +2,15 @@ import { createWriteStream } from "node:fs"
 import { pipeline } from "node:stream/promises"
 import { type ChainEnd, chainOf, following, type Sealed } from "../src/evidence/work-ledger/log/entry.ts"
 import { Digests } from "../src/evidence/work-ledger/replay/digests.ts"
+import { expectedProjection } from "../src/evidence/work-ledger/replay/expected.ts"
 import { entryLine, headerLine, trailerLine } from "../src/evidence/work-ledger/replay/format.ts"
-import { rowsText } from "../src/evidence/work-ledger/sql/history.ts"
-import { project, raisedBy } from "../src/evidence/work-ledger/sql/projector.ts"
-import { type Rows, TABLES } from "../src/evidence/work-ledger/sql/tables.ts"
+import { raisedBy } from "../src/evidence/work-ledger/sql/projector.ts"
 import { sha256 } from "../src/kernel/model/hash.ts"
 import type { LoggedEvent, VerdictRow } from "../src/kernel/model/work-event.ts"
 
 const START = Date.UTC(2026, 0, 1)
 /** Five million events take about a year. */
-const STEP_MS = 6000
+const A_YEAR = { start: START, stepMs: 6000 }
 const ADAPTERS = 8
 const UNITS = 200
 
@@ -76,32 +75,29 @@ function eventAt(index: number, at: string, last: LoggedEvent | undefined): Logg
 }
 
 /** The lines of an export. Its projection hash is worked out here, with no database, so that replay has to match it. */
-export function* exportOf(count: number, eventOf: typeof eventAt = eventAt): Generator<string> {
+export function* exportOf(
+  count: number,
+  eventOf: typeof eventAt = eventAt,
+  { start, stepMs } = A_YEAR,
+): Generator<string> {
   const ends = new Map<string, ChainEnd>()
   const digests = new Digests()
-  const asked = new Set<string>()
+  const projectionOf = expectedProjection()
   let batch: Array<Sealed> = []
   let event: LoggedEvent | undefined
   yield headerLine("bench")
   for (let index = 0; index < count; index++) {
-    const at = new Date(START + index * STEP_MS).toISOString()
+    const at = new Date(start + index * stepMs).toISOString()
     event = eventOf(index, at, event)
     const sealed = following(index, ends.get(chainOf(event)), { at, event })
     ends.set(sealed.entry.chain, { sequence: sealed.entry.sequence, hash: sealed.hash })
     if (batch.push(sealed) < 1000 && index < count - 1) continue
-    const projected = project(batch)
-    const rows = {
-      ...projected,
-      questions: projected.questions.filter(({ id }) => !asked.has(id) && asked.add(id)),
-      work_events: projected.work_events.map(({ hash: _hash, body: _body, ...columns }) => columns),
-    }
-    const textOf = (table: string): string => rowsText(rows[table as keyof Rows].map((row) => Object.values(row)))
-    digests.add({ entries: batch, projection: Object.fromEntries(TABLES.map(({ name }) => [name, textOf(name)])) })
+    digests.add({ entries: batch, projection: projectionOf(batch) })
     yield batch.map(entryLine).join("")
     batch = []
   }
   yield trailerLine({ events: count, merkleRoot: digests.tree.root(), projectionHash: digests.projectionHash() })
 }
 
-export const writeHistory = (file: string, count: number): Promise<void> =>
-  pipeline(exportOf(count), createWriteStream(file))
+export const writeHistory = (file: string, count: number, pace = A_YEAR): Promise<void> =>
+  pipeline(exportOf(count, eventAt, pace), createWriteStream(file))

@@ -50,14 +50,11 @@ survivesKill(async () => {
   const url = await postgres.database()
   const watcher = new pg.Client(url).on("error", () => {})
   await watcher.connect()
-  const committed = () =>
-    watcher.query("SELECT 1 FROM work_heads WHERE size > 0").then(
-      ({ rowCount }) => rowCount,
-      () => 0,
-    )
   return {
     url,
-    writing: () => expect.poll(committed, { timeout: 30_000, interval: 2 }).toBe(1),
+    // The writer waits at this key, with the projection and earlier events of its batch already in the tables.
+    obstruct: () => watcher.query("BEGIN; INSERT INTO work_events VALUES ('bench', 140, 'other', 1, '', NULL, '', '')"),
+    isStuck: async () => (await watcher.query("SELECT 1 FROM pg_locks WHERE NOT granted")).rowCount > 0,
     async kill({ done }) {
       await postgres.crash()
       const { code, stdout, stderr } = await done

@@ -1,5 +1,5 @@
+import Database from "libsql"
 import fs from "node:fs"
-import { expect } from "vitest"
 import { scratchFolder } from "../../support/project.ts"
 import { databaseContract } from "./contract/database.ts"
 import { survivesKill, verifiesAtOnce } from "./contract/processes.ts"
@@ -12,14 +12,16 @@ verifiesAtOnce(freshUrl)
 
 survivesKill((project) => {
   const file = project.path("work.db")
-  // Past the first batch, with the journal of a later one open.
-  const inTransaction = () => fs.existsSync(`${file}-journal`) && fs.statSync(file).size > 2_500_000
+  const reader = new Database(file)
   return {
     url: `file:${file}`,
-    writing: () => expect.poll(inTransaction, { timeout: 30_000, interval: 2 }).toBe(true),
+    // While anyone reads, a writer fills its journal and cannot commit.
+    obstruct: () => reader.exec("BEGIN; SELECT * FROM work_heads"),
+    isStuck: () => fs.existsSync(`${file}-journal`),
     async kill({ child, done }) {
       child.kill("SIGKILL")
       await done
+      reader.exec("COMMIT")
     },
   }
 })

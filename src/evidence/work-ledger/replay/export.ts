@@ -3,11 +3,13 @@ import * as Stream from "effect/Stream"
 import { mkdir, open, rename, rm } from "node:fs/promises"
 import path from "node:path"
 import type { Failure } from "../../../kernel/model/failure.ts"
-import { sha256 } from "../../../kernel/model/hash.ts"
 import { storage } from "../../../kernel/model/storage.ts"
 import type { LogSlice, WorkLedger } from "../../../kernel/services/work-ledger.ts"
 import { Chains } from "../log/chains.ts"
+import type { Sealed } from "../log/entry.ts"
+import { checkEntry, parseLine } from "./check.ts"
 import { Digests } from "./digests.ts"
+import { expectedProjection } from "./expected.ts"
 import { entryLine, headerLine, type Trailer, trailerLine } from "./format.ts"
 import { slicesOf } from "./slices.ts"
 
@@ -18,12 +20,22 @@ export interface Exported extends Trailer {
   readonly damage?: string
 }
 
-const damageIn = (chains: Chains, { entries }: LogSlice): string | undefined => {
-  for (const { body, hash } of entries) {
-    const problem = sha256(body) === hash ? chains.follow(JSON.parse(body), hash) : "it does not match its hash"
-    if (problem !== undefined) return `event ${chains.size + 1}: ${problem}`
+/** Follows a log from its start, and says what is wrong with each slice, if anything is. */
+const inspector = (): ((slice: LogSlice) => string | undefined) => {
+  const chains = new Chains()
+  const projectionOf = expectedProjection()
+  return ({ entries, projection }) => {
+    const first = chains.size + 1
+    const sealed: Array<Sealed> = []
+    for (const { body, hash } of entries) {
+      const checked = checkEntry(chains, { entry: parseLine(body) ?? null, hash }, body)
+      if (typeof checked === "string") return `event ${chains.size + 1}: ${checked}`
+      sealed.push(checked)
+    }
+    // The gate reads the tables, so an altered row matters as much as an altered event.
+    const [table] = Object.entries(projectionOf(sealed)).find(([name, rows]) => rows !== projection[name]) ?? []
+    return table && `the table ${table} does not hold what events ${first} to ${chains.size} give`
   }
-  return undefined
 }
 
 /**
@@ -44,12 +56,12 @@ export const exportLog = (
     )
     const write = (text: string): Effect.Effect<void, Failure> => writing(() => handle.writeFile(text))
 
-    const chains = new Chains()
+    const damageIn = inspector()
     const digests = new Digests()
     let damage: string | undefined
     yield* write(headerLine(tenant))
     yield* Stream.runForEach(slicesOf(work, { after: 0, through: size }), (slice) => {
-      damage ??= damageIn(chains, slice)
+      damage ??= damageIn(slice)
       digests.add(slice)
       return write(slice.entries.map(entryLine).join(""))
     })

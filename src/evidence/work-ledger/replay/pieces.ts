@@ -1,10 +1,10 @@
 import * as Data from "effect/Data"
 import * as Schema from "effect/Schema"
 import { InvalidInput, newerFormat } from "../../../kernel/model/failure.ts"
-import { canonicalJson, sha256 } from "../../../kernel/model/hash.ts"
 import { Chains } from "../log/chains.ts"
 import { LOG_VERSION, type Sealed } from "../log/entry.ts"
-import { isEntry, whyNoEntry } from "./validate.ts"
+import type { Batch } from "../sql/database.ts"
+import { checkEntry, parseLine } from "./check.ts"
 import { bodyIn, Header, Trailer } from "./format.ts"
 
 export interface Place {
@@ -31,40 +31,16 @@ export interface Placed extends Place {
 
 export type Piece =
   | { readonly kind: "header"; readonly tenant: string }
-  | { readonly kind: "entries"; readonly entries: ReadonlyArray<Placed>; readonly sealed: ReadonlyArray<Sealed> }
+  | {
+      readonly kind: "entries"
+      readonly entries: ReadonlyArray<Placed>
+      readonly prepared: Batch | undefined
+      readonly checkedAt: number
+    }
   | { readonly kind: "trailer"; readonly trailer: Trailer; readonly place: Place }
 
 const isHeader = Schema.is(Header)
 const isTrailer = Schema.is(Trailer)
-
-const parse = (text: string): Record<string, unknown> | undefined => {
-  try {
-    return JSON.parse(text) ?? undefined
-  } catch {
-    return undefined
-  }
-}
-
-/** A value with no canonical form, such as a number past the doubles, matches no hash. */
-const respell = (entry: unknown): string => {
-  try {
-    return canonicalJson(entry)
-  } catch {
-    return ""
-  }
-}
-
-/** The line's entry if it is sound and follows the last, or what is wrong with it. */
-const check = (chains: Chains, text: string, { entry, hash: claimed }: Record<string, unknown>): Sealed | string => {
-  if (entry === undefined) return "it is not an event"
-  let body = bodyIn(text)
-  let hash = sha256(body)
-  // Another tool may have spelled the line otherwise.
-  if (hash !== claimed) hash = sha256((body = respell(entry)))
-  if (hash !== claimed) return "its event does not match its hash"
-  if (!isEntry(entry)) return `its event misses the schema at ${whyNoEntry(entry)}`
-  return chains.follow(entry, hash) ?? { entry, body, hash }
-}
 
 const notAnExport = (file: string): InvalidInput =>
   new InvalidInput({
@@ -77,17 +53,18 @@ export async function* piecesOf(
   source: AsyncIterable<Lines>,
   name: string,
   batchSize: () => number,
+  prepare: (entries: ReadonlyArray<Sealed>) => Batch | undefined,
 ): AsyncGenerator<Piece> {
   let chains: Chains | undefined
-  let entries: Array<Placed> = []
-  let sealed: Array<Sealed> = []
+  const entries: Array<Placed> = []
+  const sealed: Array<Sealed> = []
   let place: Place | undefined
   for await (const { file, first, lines } of source) {
     for (const [offset, text] of lines.entries()) {
       if (text.trim() === "") continue
       const isFirst = place === undefined
       place = { file, line: first + offset }
-      const value = parse(text)
+      const value = parseLine(text)
       if (chains === undefined) {
         if (!isHeader(value))
           throw isFirst ? notAnExport(file) : new Mismatch({ ...place, problem: "it follows the trailer" })
@@ -98,15 +75,14 @@ export async function* piecesOf(
       }
       const trailer = value?.["entry"] === undefined && isTrailer(value) ? value : undefined
       if (trailer === undefined) {
-        const checked = value === undefined ? "it is not JSON" : check(chains, text, value)
+        const checked = value === undefined ? "it is not JSON" : checkEntry(chains, value, bodyIn(text))
         if (typeof checked === "string") throw new Mismatch({ ...place, problem: checked })
         sealed.push(checked)
         entries.push({ file, line: place.line, position: chains.size, body: checked.body, hash: checked.hash })
       }
       if (entries.length >= (trailer === undefined ? batchSize() : 1)) {
-        yield { kind: "entries", entries, sealed }
-        entries = []
-        sealed = []
+        const checkedAt = performance.now()
+        yield { kind: "entries", entries: entries.splice(0), prepared: prepare(sealed.splice(0)), checkedAt }
       }
       if (trailer !== undefined) {
         chains = undefined

@@ -3,7 +3,6 @@ import * as Stream from "effect/Stream"
 import { type Failure, InvalidInput } from "../../../kernel/model/failure.ts"
 import type { Address } from "../address.ts"
 import { openStore } from "../sql/open.ts"
-import type { Batch } from "../sql/writer.ts"
 import { Digests } from "./digests.ts"
 import type { Trailer } from "./format.ts"
 import { type Figures, makeMeter } from "./meter.ts"
@@ -31,12 +30,6 @@ export interface Replayed {
   readonly mismatch?: Mismatch
 }
 
-interface Underway {
-  readonly piece: Piece
-  readonly checkedAt: number
-  readonly prepared?: Batch
-}
-
 const known = (error: unknown): Mismatch | InvalidInput => {
   if (error instanceof Mismatch || error instanceof InvalidInput) return error
   throw error
@@ -47,23 +40,17 @@ export const replay = (options: ReplayOptions): Effect.Effect<Replayed, Failure>
   Effect.gen(function* () {
     const { maxParallel } = options
     const meter = yield* makeMeter(options.maxP95Ms)
-    const pieces = piecesOf(options.lines, options.fixtures[0], meter.batchSize)
+    const pieces = piecesOf(options.lines, options.fixtures[0], meter.batchSize, (entries) => target.prepare(entries))
     // The first piece is a header, and only a later one can be a mismatch.
     const first = yield* Effect.tryPromise({ try: () => pieces.next(), catch: (error) => known(error) as InvalidInput })
     const exported = (first.value as Extract<Piece, { kind: "header" }>).tenant
     const tenant = options.tenant ?? exported
     const store = yield* openStore(options.address, tenant)
-    const target = new Target(store, (yield* store.head).size, meter)
+    const target: Target = new Target(store, yield* store.tree, meter)
 
     const written = Stream.fromAsyncIterable(pieces, known).pipe(
-      Stream.map((piece): Underway => {
-        const checkedAt = performance.now()
-        if (piece.kind !== "entries") return { piece, checkedAt }
-        const isNew = piece.entries[0]!.position > target.size
-        return { piece: { ...piece, sealed: [] }, checkedAt, prepared: isNew ? store.prepare(piece.sealed) : undefined }
-      }),
       Stream.buffer({ capacity: maxParallel }),
-      Stream.mapEffect(({ piece, checkedAt, prepared }) =>
+      Stream.mapEffect((piece) =>
         Effect.gen(function* () {
           if (piece.kind === "header" && options.tenant === undefined && piece.tenant !== exported) {
             return yield* new InvalidInput({
@@ -71,8 +58,9 @@ export const replay = (options: ReplayOptions): Effect.Effect<Replayed, Failure>
               next: "Replay one at a time.",
             })
           }
-          const slice = piece.kind === "entries" ? yield* target.settle(piece.entries, prepared) : undefined
-          if (prepared !== undefined) meter.lagged(performance.now() - checkedAt)
+          if (piece.kind !== "entries") return { piece, slice: undefined }
+          const slice = yield* target.settle(piece.entries, piece.prepared)
+          if (slice === undefined) meter.lagged(performance.now() - piece.checkedAt)
           return { piece, slice }
         }),
       ),

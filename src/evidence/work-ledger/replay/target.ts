@@ -3,8 +3,10 @@ import * as Stream from "effect/Stream"
 import type { WorkLedgerUnavailable } from "../../../kernel/model/failure.ts"
 import { sha256 } from "../../../kernel/model/hash.ts"
 import type { LogSlice } from "../../../kernel/services/work-ledger.ts"
+import type { Sealed } from "../log/entry.ts"
+import type { MerkleTree } from "../log/merkle.ts"
+import type { Batch } from "../sql/database.ts"
 import type { Store } from "../sql/store.ts"
-import type { Batch } from "../sql/writer.ts"
 import type { Digests } from "./digests.ts"
 import type { Trailer } from "./format.ts"
 import type { Meter } from "./meter.ts"
@@ -20,14 +22,22 @@ export class Target {
   readonly #store: Store
   readonly #meter: Meter
   /** How many entries it held when last asked. */
-  size: number
+  #size: number
   #analyzedAt: number
+  /** The log as it will be once every prepared batch is written. */
+  readonly #ahead: MerkleTree
 
-  constructor(store: Store, size: number, meter: Meter) {
+  constructor(store: Store, stored: MerkleTree, meter: Meter) {
     this.#store = store
-    this.size = size
-    this.#analyzedAt = size
+    this.#size = this.#analyzedAt = stored.size
+    this.#ahead = stored
     this.#meter = meter
+  }
+
+  /** The batch of those entries that are new, made while earlier ones are being written. */
+  prepare(entries: ReadonlyArray<Sealed>): Batch | undefined {
+    const fresh = entries.filter(({ entry }) => entry.position > this.#ahead.size)
+    return fresh.length === 0 ? undefined : this.#store.prepare(this.#ahead, fresh)
   }
 
   /** Reads the entries' positions, which have to hold those very entries. */
@@ -43,33 +53,35 @@ export class Target {
     })
   }
 
-  /**
-   * Writes the entries that are not there yet, once those that are have been compared. Gives the slice if all were there.
-   * `prepared` is the batch of them all.
-   */
+  /** Writes the entries that are not there yet, once those that are have been compared. Gives the slice if all were there. */
   settle(entries: ReadonlyArray<Placed>, prepared?: Batch): Checked<LogSlice | undefined> {
     return Effect.gen(this, function* () {
       const first = entries[0]!
-      const held = Math.min(this.size - first.position + 1, entries.length)
+      const held = Math.min(this.#size - first.position + 1, entries.length)
       if (held < 0) return yield* mismatch(first, "the work-ledger has lost events that it held before this one")
       if (held > 0) {
         const slice = yield* this.readBack(entries.slice(0, held))
-        return held === entries.length ? slice : yield* this.settle(entries.slice(held))
+        return held === entries.length ? slice : yield* this.settle(entries.slice(held), prepared)
       }
       const batch =
-        prepared ?? this.#store.prepare(entries.map(({ body, hash }) => ({ entry: JSON.parse(body), body, hash })))
+        prepared?.after === this.#size
+          ? prepared
+          : this.#store.prepare(
+              yield* this.#store.tree,
+              entries.map(({ body, hash }) => ({ entry: JSON.parse(body), body, hash })),
+            )
       const started = performance.now()
-      const outcome = yield* this.#store.extend(this.size, batch)
+      const outcome = batch.after === this.#size ? yield* this.#store.extend(batch) : "moved"
       if (outcome === "written") {
         this.#meter.wrote(entries.length, performance.now() - started)
-        this.size += entries.length
-        if (this.size > 8 * this.#analyzedAt) {
-          this.#analyzedAt = this.size
+        this.#size += entries.length
+        if (this.#size > 8 * this.#analyzedAt) {
+          this.#analyzedAt = this.#size
           yield* this.#store.analyze
         }
       } else if (outcome === "moved") {
-        this.size = (yield* this.#store.head).size
-        return yield* this.settle(entries, batch)
+        this.#size = (yield* this.#store.head).size
+        return yield* this.settle(entries)
       } else if (entries.length > 1) {
         // One at a time, to find the line.
         for (const one of entries) yield* this.settle([one])

@@ -25,17 +25,17 @@ const log = (
 ): Query<Entry> =>
   Effect.gen(function* () {
     const { sql } = database
-    const end = yield* lockLog(database, tenant)
+    const tree = yield* lockLog(database, tenant)
     const at = new Date(yield* Clock.currentTimeMillis).toISOString()
-    const content = { at, event: yield* decide(end.size + 1, at), submission }
+    const content = { at, event: yield* decide(tree.size + 1, at), submission }
     const [earlier] = yield* sql<{ body: string }>`
       SELECT body FROM work_events WHERE tenant = ${tenant} AND retry_key = ${keyOf(content)}`
     if (earlier !== undefined) return JSON.parse(earlier.body) as Entry
     const [last] = yield* sql<ChainEnd>`
       SELECT sequence, hash FROM work_events WHERE tenant = ${tenant} AND chain = ${chainOf(content.event)}
       ORDER BY sequence DESC LIMIT 1`
-    const sealed = following(end.size, last, content)
-    yield* end.extend(prepare(database, [sealed]))
+    const sealed = following(tree.size, last, content)
+    yield* database.extend(tenant, prepare(database, tree, [sealed]))
     return sealed.entry
   })
 

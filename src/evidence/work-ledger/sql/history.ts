@@ -3,9 +3,9 @@ import type { VerdictRow } from "../../../kernel/model/work-event.ts"
 import type { LogHead, LogRange, LogSlice, Page, VerdictQuery } from "../../../kernel/services/work-ledger.ts"
 import { unitIdOf } from "../log/entry.ts"
 import { MerkleTree } from "../log/merkle.ts"
-import { columnsOf, type Database, type Query } from "./database.ts"
+import type { Database, Dialect, Query } from "./database.ts"
 import { equalTo, limitOf, pageOf } from "./paging.ts"
-import { EVENTS, PROJECTIONS, type Table } from "./tables.ts"
+import { EVENT_COLUMNS, EVENTS, PROJECTIONS, type Table } from "./tables.ts"
 
 export const verdictRowOf = ({ body }: { readonly body: string }): VerdictRow => {
   const { type: _, ...row } = JSON.parse(body).event
@@ -45,16 +45,31 @@ export const head = ({ sql }: Database, tenant: string): Query<LogHead> =>
 export const rowsText = (rows: ReadonlyArray<ReadonlyArray<unknown>>): string =>
   rows.map((row) => `${row.join("\t")}\n`).join("")
 
-export const read = ({ sql }: Database, tenant: string, { after, through }: LogRange): Query<LogSlice> =>
+/**
+ * What to select for the `rowsText` of some columns. A driver's cost follows the number of values, so the database joins
+ * all but the fractions, which each database would spell in its own way.
+ */
+const selectionOf = ({ tabbed }: Dialect, columns: Table["columns"]): Array<string> => {
+  const runs: Array<Array<string>> = [[]]
+  for (const [name, type] of Object.entries(columns)) {
+    if (type === "real") runs.push([name], [])
+    else runs.at(-1)!.push(type === "text?" ? `COALESCE(${name}, '')` : name)
+  }
+  return runs.flatMap((run) => (run.length > 1 ? tabbed(run) : run))
+}
+
+export const read = ({ sql, dialect }: Database, tenant: string, { after, through }: LogRange): Query<LogSlice> =>
   Effect.gen(function* () {
-    const rowsOf = (table: Table): Query<ReadonlyArray<ReadonlyArray<unknown>>> =>
+    const rowsOf = (table: Table, selection: Array<string>): Query<ReadonlyArray<ReadonlyArray<unknown>>> =>
       sql`
-        SELECT ${sql.literal(columnsOf(table).join(", "))} FROM ${sql.literal(table.name)}
+        SELECT ${sql.literal(selection.join(", "))} FROM ${sql.literal(table.name)}
         WHERE tenant = ${tenant} AND position > ${after} AND position <= ${through}
         ORDER BY ${sql.literal(table.key)}`.values
-    // The columns of an event before its hash and body are projected from it too.
-    const events = yield* rowsOf(EVENTS)
-    const projection: Record<string, string> = { [EVENTS.name]: rowsText(events.map((row) => row.slice(0, -2))) }
-    for (const table of PROJECTIONS) projection[table.name] = rowsText(yield* rowsOf(table))
-    return { entries: events.map((row) => ({ hash: row.at(-2) as string, body: row.at(-1) as string })), projection }
+    const projection: Record<string, string> = {}
+    for (const table of PROJECTIONS) {
+      projection[table.name] = rowsText(yield* rowsOf(table, selectionOf(dialect, table.columns)))
+    }
+    const events = yield* rowsOf(EVENTS, ["hash", "body", ...selectionOf(dialect, EVENT_COLUMNS)])
+    projection[EVENTS.name] = rowsText(events.map((row) => row.slice(2)))
+    return { entries: events.map((row) => ({ hash: row[0] as string, body: row[1] as string })), projection }
   })

@@ -1,27 +1,18 @@
 import * as Effect from "effect/Effect"
 import { byCodeUnit } from "../../../kernel/model/text.ts"
-import type { VerdictKind } from "../../../kernel/model/verdict.ts"
 import type { VerdictRow } from "../../../kernel/model/work-event.ts"
 import type { AdapterOverview, UnitOverview, WorkOverview } from "../../../kernel/model/work-overview.ts"
 import type { Database, Query } from "./database.ts"
 import { BARRED } from "./gate.ts"
 import { verdictRowOf } from "./history.ts"
 import { IS_OPEN, QUESTIONS } from "./questions.ts"
+import { runsSince } from "./runs.ts"
 
 interface Newest {
   readonly adapter: string
   readonly body: string
   readonly open: number
   readonly barred: UnitOverview["barred"]
-}
-
-interface Tally {
-  readonly adapter: string
-  readonly verdict: VerdictKind
-  readonly reason: string | null
-  readonly passed: number
-  readonly duration: number
-  readonly runs: number
 }
 
 interface RuleCount {
@@ -54,27 +45,6 @@ const newestOfUnits = ({ sql }: Database, tenant: string, condition: string): Qu
     FROM newest ORDER BY position`
 }
 
-const windowOf = (
-  tallies: ReadonlyArray<Tally>,
-): Pick<AdapterOverview, "verdicts" | "selfChecksPassed" | "unverifiable" | "durationMs"> => {
-  const verdicts = { PARITY: 0, DIVERGED: 0, UNVERIFIABLE: 0 }
-  const unverifiable: Record<string, number> = {}
-  let selfChecksPassed = 0
-  for (const { verdict, reason, passed, runs } of tallies) {
-    verdicts[verdict] += runs
-    selfChecksPassed += passed * runs
-    if (reason !== null) unverifiable[reason] = (unverifiable[reason] ?? 0) + runs
-  }
-  const total = verdicts.PARITY + verdicts.DIVERGED + verdicts.UNVERIFIABLE
-  const ascending = tallies.toSorted((a, b) => a.duration - b.duration)
-  const percentile = (percent: number): number => {
-    let rank = Math.ceil((total * percent) / 100)
-    return ascending.find(({ runs }) => (rank -= runs) <= 0)!.duration
-  }
-  const durationMs = total === 0 ? null : { p50: percentile(50), p99: percentile(99) }
-  return { verdicts, selfChecksPassed, unverifiable, durationMs }
-}
-
 const rulesOf = (counts: ReadonlyArray<RuleCount>): AdapterOverview["rules"] => {
   const [added, retired] = ["add", "retire"].map((action) => counts.find((count) => count.action === action))
   return {
@@ -96,10 +66,6 @@ export const overview = (database: Database, tenant: string, since: string): Que
     const { sql } = database
     const newest = yield* newestOfUnits(database, tenant, "true")
     const withOracles = yield* newestOfUnits(database, tenant, "oracles > 0")
-    const tallies = yield* sql<Tally>`
-      SELECT adapter, verdict, unverifiable_reason AS reason, self_check_passed AS passed,
-        FLOOR(duration_ms + 0.5) AS duration, COUNT(*) AS runs
-      FROM verdicts WHERE tenant = ${tenant} AND verified_at >= ${since} GROUP BY 5, 1, 2, 3, 4`
     const rules = yield* sql<RuleCount>`
       SELECT adapter, action, COUNT(*) AS ever, COUNT(*) FILTER (WHERE at >= ${since}) AS lately
       FROM rule_changes WHERE tenant = ${tenant} GROUP BY adapter, action`
@@ -108,20 +74,20 @@ export const overview = (database: Database, tenant: string, since: string): Que
       FROM lab_boots WHERE tenant = ${tenant} AND at >= ${since} GROUP BY stack ORDER BY stack`
 
     const names = new Set([...newest, ...rules].map(({ adapter }) => adapter))
-    const adapters = [...names].sort(byCodeUnit).map((adapter) => {
+    const adapters = yield* Effect.forEach([...names].sort(byCodeUnit), (adapter) => {
       const own = <A extends { adapter: string }>(rows: ReadonlyArray<A>): Array<A> =>
         rows.filter((row) => row.adapter === adapter)
       const units = own(newest)
         .map((row) => ({ newest: verdictRowOf(row), openQuestion: row.open > 0, barred: row.barred }))
         .map((each) => ({ unit: each.newest.unit, ...each }))
         .sort((a, b) => byCodeUnit(a.unit, b.unit))
-      return {
+      return Effect.map(runsSince(database, tenant, adapter, since), (runs) => ({
         adapter,
         units,
-        ...windowOf(own(tallies)),
+        ...runs,
         rules: rulesOf(own(rules)),
         oracles: latestOracles(own(withOracles)),
-      }
+      }))
     })
     return { adapters, labBoots: labBoots.map((row) => ({ ...row })) }
   })

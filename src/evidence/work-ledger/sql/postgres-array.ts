@@ -3,6 +3,31 @@ import type { ColumnType, Row } from "./tables.ts"
 const ELEMENT_OIDS: Readonly<Record<ColumnType, number>> = { text: 25, "text?": 25, integer: 20, real: 701 }
 
 const HEADER_BYTES = 20
+const ROOM_FOR_LENGTH = "\0".repeat(4)
+
+/** One encoding of all the texts costs a fraction of one for each. */
+const texts = (values: ReadonlyArray<string | null>): Buffer => {
+  const joined = ["\0".repeat(HEADER_BYTES), ...values].join(ROOM_FOR_LENGTH)
+  const buffer = Buffer.from(joined)
+  const isAscii = buffer.length === joined.length
+  let at = HEADER_BYTES
+  for (const value of values) {
+    const length = value === null ? -1 : isAscii ? value.length : Buffer.byteLength(value)
+    at = buffer.writeInt32BE(length, at) + Math.max(length, 0)
+  }
+  return buffer
+}
+
+const numbers = (values: ReadonlyArray<number>, type: "integer" | "real"): Buffer => {
+  const buffer = Buffer.allocUnsafe(HEADER_BYTES + 12 * values.length)
+  let at = HEADER_BYTES
+  for (const value of values) {
+    at = buffer.writeInt32BE(8, at)
+    if (type === "real") at = buffer.writeDoubleBE(value, at)
+    else at = buffer.writeUInt32BE(value >>> 0, buffer.writeInt32BE(Math.floor(value / 2 ** 32), at))
+  }
+  return buffer
+}
 
 /**
  * One column of `rows` as an array in PostgreSQL's binary format (`array_recv`), which the driver sends as it is. The
@@ -10,19 +35,12 @@ const HEADER_BYTES = 20
  */
 export const binaryArray = (rows: ReadonlyArray<Row>, column: string, type: ColumnType): Buffer => {
   const values = rows.map((row) => row[column])
-  let size = HEADER_BYTES
-  for (const value of values)
-    size += 4 + (typeof value === "string" ? Buffer.byteLength(value) : value === null ? 0 : 8)
-  const buffer = Buffer.allocUnsafe(size)
+  const buffer =
+    type === "integer" || type === "real"
+      ? numbers(values as Array<number>, type)
+      : texts(values as Array<string | null>)
   // One dimension, which may hold nulls and starts at 1.
-  let at = [1, 1, ELEMENT_OIDS[type], values.length, 1].reduce((to, word) => buffer.writeInt32BE(word, to), 0)
-  for (const value of values) {
-    const start = at + 4
-    if (typeof value === "string") at = start + buffer.write(value, start)
-    else if (typeof value !== "number") at = start
-    else if (type === "real") at = buffer.writeDoubleBE(value, start)
-    else at = buffer.writeUInt32BE(value >>> 0, buffer.writeInt32BE(Math.floor(value / 2 ** 32), start))
-    buffer.writeInt32BE(value === null ? -1 : at - start, start - 4)
-  }
+  const header = [1, 1, ELEMENT_OIDS[type], values.length, 1]
+  header.forEach((word, at) => buffer.writeInt32BE(word, 4 * at))
   return buffer
 }

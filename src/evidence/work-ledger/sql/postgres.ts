@@ -9,13 +9,13 @@ import * as Schedule from "effect/Schedule"
 import type * as Scope from "effect/Scope"
 import {
   APPEND_ONLY,
+  type Batch,
   columnsOf,
   type Database,
   type Dialect,
   GATE_CLOSED,
-  type Insertion,
+  MOVE_HEAD,
   onConflict,
-  type Query,
 } from "./database.ts"
 import { binaryArray } from "./postgres-array.ts"
 
@@ -30,6 +30,7 @@ const TOO_MANY_CONNECTIONS = "53300"
 const dialect: Dialect = {
   types: { text: TEXT, "text?": TEXT, integer: "BIGINT", real: "DOUBLE PRECISION" },
   member: (expression, ...path) => `(CAST(${expression} AS json) #>> '{${path.join(",")}}')`,
+  tabbed: (expressions) => `concat_ws('\t', ${expressions.join(", ")})`,
   findMigrations: "SELECT 1 WHERE to_regclass('work_migrations') IS NOT NULL",
   beforeMigration: ["SELECT pg_advisory_xact_lock(hashtext('work_migrations'))"],
   lockDeadline: "set_config('idle_in_transaction_session_timeout', '60s', true)",
@@ -57,16 +58,21 @@ const dialect: Dialect = {
 
 const ARRAYS = { text: "text[]", "text?": "text[]", integer: "int8[]", real: "float8[]" }
 
-/** One statement for all the tables, to save round trips. `$1` is the tenant, and each column has a parameter. */
-const statementFor = (insertions: ReadonlyArray<Insertion>): string => {
-  let parameter = 1
-  const inserts = insertions.map(({ table }) => {
+/**
+ * A whole batch in one statement, since the server would idle through each round trip. Each column has a parameter.
+ * The last insert counts the rows of the others, which makes them run first.
+ */
+const statementFor = ({ head, insertions }: Batch): string => {
+  let parameter = 2 + head.length
+  const inserts = insertions.map(({ table }, index) => {
     const values = Object.values(table.columns).map((type) => `unnest($${++parameter}::${ARRAYS[type]})`)
+    const earlier = insertions.slice(0, index).map((other) => `(SELECT COUNT(*) FROM into_${other.table.name}) >= 0`)
     return `into_${table.name} AS (
-      INSERT INTO ${table.name} (tenant, ${columnsOf(table).join(", ")}) SELECT $1, ${values.join(", ")} ${onConflict(table)}
+      INSERT INTO ${table.name} (tenant, ${columnsOf(table)}) SELECT $1, ${values} FROM moved
+      ${index < insertions.length - 1 ? `${onConflict(table)} RETURNING 1` : `WHERE ${["true", ...earlier].join(" AND ")}`}
     )`
   })
-  return `WITH ${inserts.join(", ")} SELECT`
+  return `WITH moved AS (${MOVE_HEAD}), ${inserts} SELECT size FROM moved`
 }
 
 export const openPostgres = (url: string): Effect.Effect<Database, SqlError, Scope.Scope> =>
@@ -82,17 +88,19 @@ export const openPostgres = (url: string): Effect.Effect<Database, SqlError, Sco
       schedule: Schedule.spaced("200 millis").pipe(Schedule.jittered, Schedule.upTo("30 seconds")),
     })
     const sql = Context.get(context, PgClient.PgClient)
-    const together = (tenant: string, insertions: ReadonlyArray<Insertion>): Query<unknown> =>
-      insertions.length === 0
-        ? Effect.void
-        : sql.unsafe(statementFor(insertions), [tenant, ...insertions.flatMap(({ parameters }) => parameters)])
     return {
       sql,
       dialect,
       script: (statements) => sql.unsafe(statements.join(";\n")),
       encode: (table, rows) => Object.entries(table.columns).map(([column, type]) => binaryArray(rows, column, type)),
-      insert: (tenant, insertions) =>
-        Effect.andThen(together(tenant, insertions.slice(0, -1)), together(tenant, insertions.slice(-1))),
+      extend: (tenant, batch) => {
+        const columns = batch.insertions.flatMap(({ parameters }) => parameters)
+        return Effect.map(
+          sql.unsafe(statementFor(batch), [tenant, batch.after, ...batch.head, ...columns]),
+          (moved) => moved.length > 0,
+        )
+      },
+      atomic: (work) => work,
       reading: (work) => work,
       // The client reports a COMMIT or ROLLBACK on a lost connection as a defect.
       writing: (work) =>

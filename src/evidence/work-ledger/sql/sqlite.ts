@@ -1,13 +1,29 @@
 import * as LibsqlClient from "@effect/sql-libsql/LibsqlClient"
 import { SqlError } from "@effect/sql/SqlError"
+import * as Arr from "effect/Array"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
-import { APPEND_ONLY, columnsOf, type Database, type Dialect, GATE_CLOSED, onConflict, type Query } from "./database.ts"
-import type { Table } from "./tables.ts"
+import {
+  APPEND_ONLY,
+  columnsOf,
+  type Database,
+  type Dialect,
+  GATE_CLOSED,
+  MOVE_HEAD,
+  onConflict,
+  type Query,
+} from "./database.ts"
+import type { Row, Table } from "./tables.ts"
 
 const BUSY_TIMEOUT_MS = 60_000
+
+/** A limit, and not what it starts with. The default has no room for the index pages that one batch changes. */
+const CACHE_KIB = 64 * 1024
+
+/** SQLite binds 32,766 values at most. */
+const ROWS_IN_A_STATEMENT = 1000
 
 const refuse = (name: string, when: string, message: string): string =>
   `CREATE TRIGGER ${name} BEFORE ${when} BEGIN SELECT RAISE(ABORT, '${message}'); END`
@@ -22,6 +38,7 @@ const wouldReplace = ({ name, key, unique = [] }: Table): string =>
 const dialect: Dialect = {
   types: { text: "TEXT", "text?": "TEXT", integer: "INTEGER", real: "REAL" },
   member: (expression, ...path) => `(${expression} ->> '$.${path.join(".")}')`,
+  tabbed: (expressions) => expressions.join(" || '\t' || "),
   findMigrations: "SELECT 1 FROM sqlite_schema WHERE name = 'work_migrations'",
   beforeMigration: [],
   lockDeadline: "NULL",
@@ -39,6 +56,21 @@ const dialect: Dialect = {
   ],
 }
 
+/** Values are bound, since SQLite's reading of a decimal can miss the nearest double. */
+const encode: Database["encode"] = (table, rows) => {
+  const columns = columnsOf(table)
+  const values: Array<Row[string]> = []
+  for (const row of rows) for (const column of columns) values.push(row[column]!)
+  return values
+}
+
+/** The first parameter is the tenant. */
+const statementFor = (table: Table, rows: number): string => {
+  const columns = columnsOf(table)
+  const values = Arr.replicate(`(${columns.map(() => "?")})`, rows)
+  return `INSERT INTO ${table.name} (tenant, ${columns}) SELECT ?, * FROM (VALUES ${values}) WHERE true ${onConflict(table)}`
+}
+
 /** `url` is a `file:` URL, or `:memory:`. */
 export const openSqlite = (url: string): Effect.Effect<Database, SqlError, Scope.Scope> =>
   Effect.gen(function* () {
@@ -50,38 +82,31 @@ export const openSqlite = (url: string): Effect.Effect<Database, SqlError, Scope
     const connection = yield* sql.reserve
     const script = (statements: ReadonlyArray<string>): Query<void> =>
       Effect.forEach(statements, (statement) => connection.executeRaw(statement, []), { discard: true })
-    yield* script([`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`])
+    yield* script([`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`, `PRAGMA cache_size = -${CACHE_KIB}`])
     const alone = (yield* Effect.makeSemaphore(1)).withPermits(1)
-    return {
-      sql,
-      dialect,
-      script,
-      encode: (table, rows) => {
-        const columns = columnsOf(table)
-        return [JSON.stringify(rows.map((row) => columns.map((column) => row[column])))]
-      },
-      insert: (tenant, insertions) =>
-        Effect.forEach(insertions, ({ table, parameters }) => {
-          const columns = columnsOf(table)
-          const values = columns.map((_, index) => `value ->> ${index}`)
-          const statement = `INSERT INTO ${table.name} (tenant, ${columns.join(", ")})
-            SELECT ?, ${values.join(", ")} FROM json_each(?) WHERE true ${onConflict(table)}`
-          return sql.unsafe(statement, [tenant, ...parameters])
-        }),
-      reading: alone,
-      // The client's own transactions each take a new connection, which has lost the busy timeout.
-      writing: (work) =>
-        alone(
-          Effect.uninterruptible(
-            Effect.andThen(
-              script(["BEGIN IMMEDIATE"]),
-              work.pipe(
-                Effect.tap(script(["COMMIT"])),
-                // After some errors SQLite has rolled back by itself.
-                Effect.onError(() => Effect.ignore(script(["ROLLBACK"]))),
-              ),
+    // The client's own transactions each take a new connection, which has lost the busy timeout.
+    const writing: Database["writing"] = (work) =>
+      alone(
+        Effect.uninterruptible(
+          Effect.andThen(
+            script(["BEGIN IMMEDIATE"]),
+            work.pipe(
+              Effect.tap(script(["COMMIT"])),
+              // After some errors SQLite has rolled back by itself.
+              Effect.onError(() => Effect.ignore(script(["ROLLBACK"]))),
             ),
           ),
         ),
-    }
+      )
+    const extend: Database["extend"] = (tenant, { after, head, insertions }) =>
+      Effect.gen(function* () {
+        if ((yield* sql.unsafe(MOVE_HEAD.replaceAll("$", "?"), [tenant, after, ...head])).length === 0) return false
+        for (const { table, parameters } of insertions) {
+          const { length } = columnsOf(table)
+          for (const values of Arr.chunksOf(parameters, length * ROWS_IN_A_STATEMENT))
+            yield* sql.unsafe(statementFor(table, values.length / length), [tenant, ...values])
+        }
+        return true
+      })
+    return { sql, dialect, script, encode, extend, reading: alone, writing, atomic: writing }
   })

@@ -5,14 +5,15 @@ import type { Promotion, PromotionRequest, Refusal } from "../../../kernel/model
 import type { LoggedEvent } from "../../../kernel/model/work-event.ts"
 import type { Receipt, WorkLedger } from "../../../kernel/services/work-ledger.ts"
 import type { Sealed, Submission } from "../log/entry.ts"
+import type { MerkleTree } from "../log/merkle.ts"
 import { append, promote } from "./commands.ts"
-import type { Database } from "./database.ts"
+import type { Batch, Database } from "./database.ts"
 import { head, read, verdicts } from "./history.ts"
 import { migrate } from "./migrations.ts"
 import { overview } from "./overview.ts"
 import { questions } from "./questions.ts"
 import { TABLES } from "./tables.ts"
-import { type Batch, lockLog, prepare } from "./writer.ts"
+import { logTree, prepare } from "./writer.ts"
 
 type Answer<A> = Effect.Effect<A, WorkLedgerUnavailable>
 
@@ -20,9 +21,10 @@ type Answer<A> = Effect.Effect<A, WorkLedgerUnavailable>
 export interface Store extends Omit<WorkLedger["Type"], "append" | "promote"> {
   readonly append: (event: LoggedEvent, submission?: Submission) => Answer<Receipt>
   readonly promote: (request: PromotionRequest, submission?: Submission) => Answer<Promotion | Refusal>
-  readonly prepare: (entries: ReadonlyArray<Sealed>) => Batch
-  /** Adds all of the entries, which were sealed elsewhere, or none: the log has `moved` from `size`, or one is `refused`. */
-  readonly extend: (size: number, batch: Batch) => Answer<"written" | "moved" | "refused">
+  readonly tree: Answer<MerkleTree>
+  readonly prepare: (tree: MerkleTree, entries: ReadonlyArray<Sealed>) => Batch
+  /** Adds all of the entries, which were sealed elsewhere, or none: the log has `moved`, or one is `refused`. */
+  readonly extend: (batch: Batch) => Answer<"written" | "moved" | "refused">
   /** For a bulk load, which outgrows the plans that were made for small tables before the database notices. */
   readonly analyze: Answer<unknown>
 }
@@ -57,13 +59,11 @@ export const makeStore = (database: Database, tenant: string, name: string): Ans
     head: query(head(database, tenant)),
     read: (range) => query(read(database, tenant, range)),
     analyze: query(database.script(database.dialect.analyze(TABLES))),
-    prepare: (entries) => prepare(database, entries),
-    extend: (size, batch) =>
-      lockLog(database, tenant).pipe(
-        Effect.flatMap((end) =>
-          end.size === size ? Effect.as(end.extend(batch), "written" as const) : Effect.succeed("moved" as const),
-        ),
-        database.writing,
+    tree: query(logTree(database, tenant)),
+    prepare: (tree, entries) => prepare(database, tree, entries),
+    extend: (batch) =>
+      database.atomic(database.extend(tenant, batch)).pipe(
+        Effect.map((isWritten) => (isWritten ? "written" : "moved")),
         Effect.catchIf(isRefusal, () => Effect.succeed("refused" as const)),
         answer,
       ),

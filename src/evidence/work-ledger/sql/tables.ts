@@ -13,17 +13,18 @@ export interface Table {
   readonly indexes?: Readonly<Record<string, { readonly on: string; readonly where?: string }>>
 }
 
+/** Those that are projected from an event's body, like the rows of the other tables. */
+export const EVENT_COLUMNS = {
+  position: "integer",
+  chain: "text",
+  sequence: "integer",
+  type: "text",
+  retry_key: "text?",
+} as const
+
 export const EVENTS = {
   name: "work_events",
-  columns: {
-    position: "integer",
-    chain: "text",
-    sequence: "integer",
-    type: "text",
-    retry_key: "text?",
-    hash: "text",
-    body: "text",
-  },
+  columns: { ...EVENT_COLUMNS, hash: "text", body: "text" },
   key: "position",
   unique: ["chain, sequence", "retry_key"],
 } as const satisfies Table
@@ -60,7 +61,8 @@ export const PROJECTIONS = [
     // one, on the hash's start.
     indexes: {
       by_unit: { on: "unit_id, position" },
-      by_time: { on: "verified_at" },
+      // It holds all that a report counts, which then reads no row.
+      by_time: { on: "adapter, verified_at, verdict, unverifiable_reason, self_check_passed, duration_ms" },
       diverged: { on: "unit_id, substr(candidate_hash, 1, 15)", where: "diverged = 1" },
       with_oracles: { on: "unit_id, position", where: "oracles > 0" },
     },

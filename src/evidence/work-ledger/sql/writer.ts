@@ -1,20 +1,18 @@
 import * as Effect from "effect/Effect"
 import type { Sealed } from "../log/entry.ts"
 import { MerkleTree } from "../log/merkle.ts"
-import type { Database, Insertion, Query } from "./database.ts"
+import type { Batch, Database, Query } from "./database.ts"
 import { project } from "./projector.ts"
 import { type Rows, TABLES } from "./tables.ts"
 
-/** Consecutive entries, projected and encoded, so that no such work is done under the lock. */
-export interface Batch {
-  readonly hashes: ReadonlyArray<string>
-  readonly insertions: ReadonlyArray<Insertion>
-}
-
-export const prepare = ({ encode }: Database, entries: ReadonlyArray<Sealed>): Batch => {
+/** Adds the entries to `tree`, that of the log which they continue. */
+export const prepare = ({ encode }: Database, tree: MerkleTree, entries: ReadonlyArray<Sealed>): Batch => {
+  const after = tree.size
+  for (const { hash } of entries) tree.add(hash)
   const rows = project(entries)
   return {
-    hashes: entries.map(({ hash }) => hash),
+    after,
+    head: [tree.size, JSON.stringify(tree.frontier), tree.root()],
     insertions: TABLES.flatMap((table) => {
       const added = rows[table.name as keyof Rows]
       return added.length === 0 ? [] : [{ table, parameters: encode(table, added) }]
@@ -22,31 +20,24 @@ export const prepare = ({ encode }: Database, entries: ReadonlyArray<Sealed>): B
   }
 }
 
-/** The end of a tenant's log, which no other writer can move until the transaction ends. */
-export interface LogEnd {
+interface Head {
   readonly size: number
-  /** Adds the entries that follow position `size`, with their projection and the new Merkle root. */
-  readonly extend: (batch: Batch) => Query<void>
+  readonly frontier: string
 }
 
-/** Call it inside `writing`. */
-export const lockLog = ({ sql, dialect, insert }: Database, tenant: string): Query<LogEnd> =>
-  Effect.gen(function* () {
-    const [head] = yield* sql<{ size: number; frontier: string }>`
+const treeOf = ([head]: ReadonlyArray<Head>): MerkleTree =>
+  head === undefined ? new MerkleTree() : new MerkleTree(head.size, JSON.parse(head.frontier))
+
+/** The stored tree of a tenant's log. */
+export const logTree = ({ sql }: Database, tenant: string): Query<MerkleTree> =>
+  Effect.map(sql<Head>`SELECT size, frontier FROM work_heads WHERE tenant = ${tenant}`, treeOf)
+
+/** `logTree`, which no other writer can then move until the transaction ends. Call it inside `writing`. */
+export const lockLog = ({ sql, dialect }: Database, tenant: string): Query<MerkleTree> =>
+  Effect.map(
+    sql<Head>`
       INSERT INTO work_heads VALUES (${tenant}, 0, '[]', ${new MerkleTree().root()})
       ON CONFLICT (tenant) DO UPDATE SET size = work_heads.size
-      RETURNING size, frontier, ${sql.literal(dialect.lockDeadline)}`
-    const tree = new MerkleTree(head!.size, JSON.parse(head!.frontier))
-    return {
-      size: tree.size,
-      extend: ({ hashes, insertions }) =>
-        Effect.gen(function* () {
-          yield* insert(tenant, insertions)
-          for (const hash of hashes) tree.add(hash)
-          yield* sql`
-            UPDATE work_heads
-            SET size = ${tree.size}, frontier = ${JSON.stringify(tree.frontier)}, merkle_root = ${tree.root()}
-            WHERE tenant = ${tenant}`
-        }),
-    }
-  })
+      RETURNING size, frontier, ${sql.literal(dialect.lockDeadline)}`,
+    treeOf,
+  )

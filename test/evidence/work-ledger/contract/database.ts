@@ -5,7 +5,7 @@ import { parseAddress } from "../../../../src/evidence/work-ledger/address.ts"
 import { exportLog } from "../../../../src/evidence/work-ledger/replay/export.ts"
 import { openDatabase, openStore } from "../../../../src/evidence/work-ledger/sql/open.ts"
 import { scratchFolder } from "../../../support/project.ts"
-import { diverged, INPUTS, parity, promotionRequest } from "../../../support/work-events.ts"
+import { diverged, divergence, INPUTS, parity, promotionRequest } from "../../../support/work-events.ts"
 
 /** What the database holds to by itself, against plain SQL. `freshUrl` gives an empty one. */
 export function databaseContract(freshUrl: () => string | Promise<string>) {
@@ -76,6 +76,21 @@ export function databaseContract(freshUrl: () => string | Promise<string>) {
       const { address, sql } = yield* opened
       yield* sql`INSERT INTO work_migrations VALUES (2)`
       expect((yield* Effect.flip(openStore(address, "default"))).message).toMatch(/format version 2[^]*Upgrade/)
+    }),
+  )
+
+  it.scopedLive("projects every fraction and every text exactly, and an export finds a row that was taken out", () =>
+    Effect.gen(function* () {
+      const { address, store, sql } = yield* opened
+      const divergences = ["total", "größe 💶", "tab\t", ""].map((field) => divergence(field))
+      for (const parityRate of [35 / 127, 1e-7]) yield* store.append(diverged({ parityRate, divergences }))
+      const out = `${scratchFolder()}/backup.ndjson`
+      expect((yield* exportLog(store, out)).damage).toBeUndefined()
+      yield* sql.unsafe(
+        address.kind === "sqlite" ? "DROP TRIGGER verdicts_delete" : "DROP TRIGGER append_only ON verdicts",
+      )
+      yield* sql`DELETE FROM verdicts WHERE position = 2`
+      expect((yield* exportLog(store, out)).damage).toBe("the table verdicts does not hold what events 1 to 2 give")
     }),
   )
 

@@ -44,28 +44,29 @@ export function verifiesAtOnce(freshUrl: () => string | Promise<string>) {
 
 interface Killable {
   url: string
-  /** Settles once some events are committed. */
-  writing: () => Promise<unknown>
+  /** Keeps the next write from committing. */
+  obstruct: () => unknown
+  /** Whether a write has begun and is waiting. */
+  isStuck: () => boolean | Promise<boolean>
   kill: (replay: ReturnType<Project["start"]>) => Promise<void>
 }
 
 export function survivesKill(fresh: (project: Project) => Killable | Promise<Killable>) {
   it("a kill in mid-write leaves a chain that verifies, and the replay continues", async () => {
-    const events = 6000
     const project = new Project()
-    const { url, writing, kill } = await fresh(project)
+    const { url, obstruct, isStuck, kill } = await fresh(project)
     project.configure({ adapters: {}, workLedger: { url, tenant: "bench" } })
-    await writeHistory(project.path("history.ndjson"), events)
+    await writeHistory(project.path("start.ndjson"), 130)
+    await writeHistory(project.path("history.ndjson"), 1500)
+    await project.must(...replayArgs(url, "start.ndjson"))
+    await obstruct()
     const running = project.start(replayArgs(url, "history.ndjson"))
-    await writing()
+    await expect.poll(isStuck, { timeout: 120_000 }).toBe(true)
     await kill(running)
 
-    const kept = await project.ci("work-ledger", "export", "--out", "kept.ndjson")
-    expect(kept.code).toBe(0)
-    expect(kept.events).toBeGreaterThan(0)
-    expect(kept.events).toBeLessThan(events)
+    expect(await project.ci("work-ledger", "export", "--out", "kept.ndjson")).toMatchObject({ code: 0, events: 130 })
     const resumed = await project.ci(...replayArgs(url, "history.ndjson"))
-    expect(resumed).toMatchObject({ status: "pass", eventsChecked: events, eventsWritten: events - kept.events })
+    expect(resumed).toMatchObject({ status: "pass", eventsChecked: 1500, eventsWritten: 1370 })
     await project.must("work-ledger", "export", "--out", "again.ndjson")
     expect(project.read("again.ndjson") === project.read("history.ndjson")).toBe(true)
   })
