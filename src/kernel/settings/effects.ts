@@ -14,7 +14,7 @@ export type Address = typeof Address.Type
 const timing = {
   /** While recording, a step is over once nothing has happened for this long. */
   settleMs: Schema.optional(Positive),
-  /** The longest wait for an effect that the recording holds, and for the tap's server to answer. */
+  /** The longest wait for an effect that the recording holds. */
   timeoutMs: Schema.optional(Positive),
   /** The silence that ends a pass. */
   drainMs: Schema.optional(Positive),
@@ -67,6 +67,8 @@ const Stomp = Schema.Struct({
   topics: Names,
   /** The header that holds a message's key. */
   keyHeader: Schema.optional(Schema.String),
+  /** The service sends messages without a payload, and none of the JMS kinds that look the same over STOMP. */
+  emptyMessages: Schema.optional(Schema.Boolean),
   rename,
   ...messages,
   ...timing,
