@@ -3,10 +3,10 @@ import { createHash } from "node:crypto"
 import { createReadStream, readFileSync, statSync } from "node:fs"
 import path from "node:path"
 import { pipeline } from "node:stream/promises"
-import { glob, type GlobOptions } from "tinyglobby"
-import { InvalidInput, type StorageFailed } from "../../kernel/model/failure.ts"
+import { InvalidInput, messageOf } from "../../kernel/model/failure.ts"
 import { hashOfJson } from "../../kernel/model/hash.ts"
-import { storage } from "../../kernel/model/storage.ts"
+import { visible } from "../../kernel/model/text.ts"
+import { type Disk, filesOn, realDisk } from "./disk.ts"
 
 /** What the harness and git write by themselves, which would change the hash during every run. */
 const NEVER_SOURCES = [".harness/**", "fixtures/**", "**/.git/**"]
@@ -21,24 +21,29 @@ const hashFile = async (file: string): Promise<string> => {
   return hash.digest("hex")
 }
 
-/** The files that `pattern`, one of `patterns`, matches. `fs` stands in for the disk. */
+const reading = <A>(read: () => Promise<A>): Effect.Effect<A, InvalidInput> =>
+  Effect.tryPromise({
+    try: read,
+    catch: (cause) =>
+      new InvalidInput({
+        problem: `The candidate's sources cannot all be read: ${visible(messageOf(cause))}`,
+        next: `${messageOf(cause).includes("\ufffd") ? "Give it a name in UTF-8" : "Make it readable"}, or exclude it with a "!pattern" in \`candidate.sources\`.`,
+      }),
+  })
+
+/** The files that `pattern`, one of `patterns`, matches. */
 export const matchSources = (
   root: string,
   patterns: ReadonlyArray<string>,
   pattern: string,
-  fs?: GlobOptions["fs"],
-): Effect.Effect<Array<string>, StorageFailed> => {
+  disk: Disk = realDisk,
+): Effect.Effect<Array<string>, InvalidInput> => {
   const excluded = patterns.filter((each) => each.startsWith("!")).map((each) => each.slice(1))
-  return storage(`list ${pattern}`, () =>
-    glob(pattern, { cwd: root, dot: true, fs, ignore: [...NEVER_SOURCES, ...excluded] }),
-  )
+  return reading(() => filesOn(disk, root, pattern, [...NEVER_SOURCES, ...excluded]))
 }
 
 /** One hash over the names and bytes of the files that the patterns match. A pattern that starts with `!` excludes. */
-export const hashSources = (
-  root: string,
-  patterns: ReadonlyArray<string>,
-): Effect.Effect<string, InvalidInput | StorageFailed> =>
+export const hashSources = (root: string, patterns: ReadonlyArray<string>): Effect.Effect<string, InvalidInput> =>
   Effect.gen(function* () {
     const files = new Set<string>()
     for (const pattern of patterns.filter((pattern) => !pattern.startsWith("!"))) {
@@ -48,7 +53,7 @@ export const hashSources = (
     }
     if (files.size === 0) return yield* matchesNothing(patterns.join(", "))
     const hashed: Array<[string, string]> = []
-    yield* storage("read the candidate's sources", async () => {
+    yield* reading(async () => {
       for (const file of [...files].sort()) hashed.push([file, await hashFile(path.resolve(root, file))])
     })
     return hashOfJson(hashed)

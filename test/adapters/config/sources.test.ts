@@ -10,6 +10,8 @@ function rewrite() {
     project.write(file, file)
   fs.symlinkSync("../shared/c.js", project.path("src/linked.js"))
   fs.symlinkSync("../shared/lib", project.path("src/lib"))
+  project.write("shared/lib2/e.js", "e")
+  fs.symlinkSync("../lib2", project.path("shared/lib/more"))
   return project
 }
 
@@ -27,6 +29,9 @@ it.each([
   ["a new empty file", (project: Project) => project.write("src/empty", "")],
   ["the file behind a link", edit("shared/c.js")],
   ["a file in a linked folder", edit("shared/lib/d.js")],
+  ["a file behind a link in a linked folder", edit("shared/lib2/e.js")],
+  ["a file with a line break in its name", edit("src/Icon\r")],
+  ["a file in a folder with a line break in its name", edit("src/a\nb\u2028/c.js")],
 ])("changes with %s", async (_, change) => {
   const project = rewrite()
   const before = await hash(project, "src/**")
@@ -86,3 +91,11 @@ it.each([[["lib/**"]], [["src/**", "lib/**"]], [["src/**", "!src"]], [["!src"]],
     expect(await hash(rewrite(), ...patterns)).toMatch(/pattern ".*" matches no file/)
   },
 )
+
+it("refuses a folder that it cannot list, unless a pattern excludes it", async () => {
+  const project = rewrite()
+  const before = await hash(project, "src")
+  fs.mkdirSync(Buffer.concat([Buffer.from(project.path("src/caf")), Buffer.from([0xe9])]))
+  expect(await hash(project, "src")).toMatch(/cannot all be read.*src\/caf.*\nGive it a name in UTF-8/)
+  expect(await hash(project, "src", "!src/caf*")).toBe(before)
+})
