@@ -5,11 +5,12 @@ import { mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from "node:f
 import { homedir } from "node:os"
 import path from "node:path"
 import type { StorageFailed } from "../../../kernel/model/failure.ts"
-import { hashOfJson, hexOf, sha256 } from "../../../kernel/model/hash.ts"
+import { hashOfJson, hexOf } from "../../../kernel/model/hash.ts"
 import { orAbsent, storage } from "../../../kernel/model/storage.ts"
 import { LabBootFailed } from "../../../kernel/model/unverifiable.ts"
 import { lineOf } from "../stack/pins.ts"
 import type { Runtime } from "../stack/stack.ts"
+import { fromDebian } from "./debian.ts"
 import { runTool } from "./tool.ts"
 
 /** Where built runtimes are kept. A `fresh` cache shares no download with any earlier build. */
@@ -45,38 +46,19 @@ export const builtAt = (cache: Cache, { name, source, pins }: Runtime): string =
 
 const PINS_FILE = ".pins"
 
-const failure = ({ name, lock }: Runtime): { doing: string; remedy: string } => ({
-  doing: `build the runtime ${name}, since a package in ${lock} is not served or has another hash`,
-  remedy: `Check the pins in ${lock}.`,
-})
-
-type Install = (runtime: Runtime, work: string, cache: Cache) => Effect.Effect<unknown, LabBootFailed | StorageFailed>
-
-const fromConda: Install = (runtime, work, cache) =>
+const fromConda = (runtime: Runtime, work: string, cache: Cache): Effect.Effect<unknown, LabBootFailed> =>
   runTool(
     [
       ...["micromamba", "create", "--yes", "--no-deps", "--override-channels", "--channel", "conda-forge"],
       ...["--prefix", path.join(work, "root"), "--relocate-prefix", mountOf(runtime), ...runtime.pins.map(lineOf)],
     ],
-    { ...failure(runtime), install: "Install micromamba, the package manager of conda-forge, and put it on PATH." },
+    {
+      doing: `build the runtime ${runtime.name}, since a package in ${runtime.lock} is not served or has another hash`,
+      remedy: `Check the pins in ${runtime.lock}.`,
+      install: "Install micromamba, the package manager of conda-forge, and put it on PATH.",
+    },
     { env: cache.fresh ? { CONDA_PKGS_DIRS: path.join(work, "packages") } : {} },
   )
-
-const fromDebian: Install = (runtime, work) =>
-  Effect.gen(function* () {
-    const failed = { ...failure(runtime), install: "Build it on Debian: the lock names Debian's packages." }
-    yield* runTool(["apt-get", "download", ...runtime.pins.map(({ spec }) => spec)], failed, { cwd: work })
-    const archives = yield* storage(`list ${work}`, () => readdir(work))
-    for (const pin of runtime.pins) {
-      const archive = path.join(work, archives.find((file) => file.startsWith(`${pin.spec.split("=")[0]}_`)) ?? "")
-      const found = hexOf(sha256(yield* storage(`read ${pin.spec}`, () => readFile(archive))))
-      if (found !== pin.sha256) {
-        const detail = `${pin.spec} has the hash sha256=${found}, and ${runtime.lock} pins ${pin.sha256}.`
-        return yield* new LabBootFailed({ detail, remedy: failed.remedy })
-      }
-      yield* runTool(["dpkg-deb", "--extract", archive, path.join(work, "root")], failed)
-    }
-  })
 
 export const buildRuntime = (cache: Cache, runtime: Runtime): Effect.Effect<void, LabBootFailed | StorageFailed> =>
   Effect.gen(function* () {
@@ -85,9 +67,12 @@ export const buildRuntime = (cache: Cache, runtime: Runtime): Effect.Effect<void
     yield* Effect.log(`Building ${runtime.name} from ${runtime.lock}`)
     const work = yield* workFolder(cache.folder)
     const root = path.join(work, "root")
-    yield* (runtime.source === "conda" ? fromConda : fromDebian)(runtime, work, cache)
+    yield* runtime.source === "conda" ? fromConda(runtime, work, cache) : fromDebian(runtime, work)
     // The sandbox runs as another user than the one who builds.
-    yield* runTool(["chmod", "-R", "a+rX", root], { ...failure(runtime), doing: `open up ${root}` })
+    yield* runTool(["chmod", "-R", "a+rX", root], {
+      doing: `open up ${root}`,
+      remedy: "Mend that folder's permissions.",
+    })
     yield* storage(`keep ${built}`, async () => {
       await writeFile(path.join(root, PINS_FILE), runtime.pins.map(lineOf).join("\n"))
       await rename(root, built).catch((error) => {

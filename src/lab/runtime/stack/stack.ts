@@ -19,6 +19,8 @@ export interface Runtime {
   /** The lock file, from the workspace's root. */
   readonly lock: string
   readonly pins: ReadonlyArray<Pin>
+  /** Where the lab may keep copies of its Debian packages. */
+  readonly archives: string
 }
 
 /** A folder under `labs/`, read and checked. */
@@ -92,7 +94,8 @@ export const loadStack = (root: string, name: string): Effect.Effect<Stack, LabB
         const lock = `labs/${name}/${"conda" in from ? from.conda : from.debian}`
         const text = yield* reading(lock, () => readText(path.join(root, lock)))
         const pins = yield* Effect.mapError(parsePins(text), (problem) => broken(lock, problem))
-        return { name: runtime, source: "conda" in from ? "conda" : "debian", lock, pins } satisfies Runtime
+        const source = "conda" in from ? "conda" : "debian"
+        return { name: runtime, source, lock, pins, archives: path.join(folder, "archives") } satisfies Runtime
       }),
     )
     const files = yield* reading(file, () => hashFiles(folder, manifest.files))
