@@ -28,6 +28,7 @@ export const isDistinctive = (value: string): boolean =>
 
 /** Of the eight characters that end at `code`: each older one has been shifted out. */
 const rolled = (hash: number, code: number): number => ((hash << 4) ^ code) & 0x3fffffff
+const wordOf = (hash: number): number => Math.imul(hash, 0x9e3779b1) >>> 24
 
 /** A number inside a longer one, or a word inside a longer one, is another value. */
 const standsAlone = (text: string, start: number, value: string): boolean => {
@@ -41,7 +42,9 @@ export type Occurrence = readonly [start: number, value: string]
 export class Known {
   private readonly values = new Set<string>()
   /** From the hash of a value's first characters to the lengths of the values that start so. */
-  private lengths: Map<number, Set<number>> | undefined
+  private lengths: Map<number, Array<number>> | undefined
+  /** A bit for each of those hashes, which spares most positions the look-up. */
+  private filter: Int32Array | undefined
 
   constructor(values: Iterable<string> = []) {
     for (const value of values) this.add(value)
@@ -82,11 +85,12 @@ export class Known {
       }
       return found
     }
+    const filter = this.filter!
     let hash = 0
     for (let at = 0; at < text.length; at++) {
       hash = rolled(hash, text.charCodeAt(at))
       const start = at + 1 - SHORTEST
-      const lengths = start < 0 ? undefined : this.lengths.get(hash)
+      const lengths = start < 0 || (filter[wordOf(hash)]! & (1 << hash)) === 0 ? undefined : this.lengths.get(hash)
       if (lengths === undefined) continue
       for (const length of lengths) {
         const value = text.slice(start, start + length)
@@ -101,6 +105,7 @@ export class Known {
     if (this.lengths !== undefined) this.index(value)
     else if (this.values.size > FEW) {
       this.lengths = new Map()
+      this.filter = new Int32Array(256)
       for (const each of this.values) this.index(each)
     }
   }
@@ -108,7 +113,10 @@ export class Known {
   private index(value: string): void {
     let hash = 0
     for (let at = 0; at < SHORTEST; at++) hash = rolled(hash, value.charCodeAt(at))
-    this.lengths!.set(hash, (this.lengths!.get(hash) ?? new Set<number>()).add(value.length))
+    this.filter![wordOf(hash)]! |= 1 << hash
+    const lengths = this.lengths!.get(hash)
+    if (lengths === undefined) this.lengths!.set(hash, [value.length])
+    else if (!lengths.includes(value.length)) lengths.push(value.length)
   }
 }
 

@@ -13,7 +13,8 @@ const apart = (token: string): string => token.replace("masked_", "literal_").re
  * the text of a fixture would otherwise match the recording.
  */
 export const withoutTokens = (raw: string): string => {
-  const text = raw.includes("masked_") || raw.includes("e-777") ? raw.replace(TOKENS, apart) : raw
+  // A search is as quick as its first character is rare.
+  const text = raw.includes("ked_") || raw.includes("-777") ? raw.replace(TOKENS, apart) : raw
   const mayBeEscaped = (text.includes("\\") || text.includes("%") || text.includes("&")) && NEEDLESS_ESCAPE.test(text)
   const decoded = mayBeEscaped ? unescaped(text, ANY) : ""
   if (!mayBeEscaped || !holdsToken(decoded)) return text

@@ -3,6 +3,7 @@ import { holdsToken } from "../../kernel/model/token.ts"
 import { formatField } from "../../kernel/rules/field.ts"
 import type { MaskingSettings } from "../../kernel/settings/masking.ts"
 import { detached } from "../../kernel/model/text.ts"
+import { endOf, startOf, stringOf, type Tape } from "../../kernel/value/json-tape.ts"
 import { detect } from "./rules/detect.ts"
 import { type Ending, endingOf, endsIn } from "./rules/ending.ts"
 import { OPAQUE_VALUE, PLAIN, type Rule } from "./rules/rule.ts"
@@ -73,6 +74,9 @@ export class Place {
   private members: Map<string, Place> | undefined
   private others: Map<string, Place> | undefined
   private element: Place | undefined
+  /** The member that came first in the last object here, and the one that came after this. */
+  private first: Place | undefined
+  private next: Place | undefined
 
   private constructor(
     private readonly tree: Tree,
@@ -109,6 +113,21 @@ export class Place {
     return this.members?.get(key) ?? this.keep(key, key, "member")
   }
 
+  /**
+   * The member whose key stands at `token`, after the member `previous`. Objects mostly repeat their order, and
+   * checking a guess is quicker than cutting the key out and hashing it.
+   */
+  childAt(tape: Tape, token: number, previous: Place | undefined): Place {
+    const guess = previous === undefined ? this.first : previous.next
+    const start = startOf(tape, token) + 1
+    if (guess?.key.length === endOf(tape, token) - 1 - start && tape.text.startsWith(guess.key, start)) return guess
+    const member = this.child(stringOf(tape, token))
+    if (member.key.includes("\\") || member.parent !== this) return member
+    if (previous === undefined) this.first = member
+    else previous.next = member
+    return member
+  }
+
   /** This same field, read as if it had a member `label`: a value that text or a sibling gives a name to. */
   labelled(label: string): Place {
     return this.others?.get(label) ?? this.keep(label, label, "label")
@@ -143,7 +162,7 @@ export class Place {
     if (this.depth >= DEEPEST && link === "member") return this.parent!.child(key)
     const { tree } = this
     if (++tree.size > LARGEST_TREE) {
-      for (const parent of tree.parents.splice(0)) parent.members = parent.others = undefined
+      for (const parent of tree.parents.splice(0)) parent.members = parent.others = parent.first = undefined
       tree.size = 0
     }
     if (this.members === undefined && this.others === undefined) tree.parents.push(this)

@@ -102,11 +102,12 @@ class Walk {
       }
     } else if (lead === OPEN_OBJECT) {
       let suggestsPerson: boolean | undefined
+      let previous: Place | undefined
       for (let key = token + STEP; key < end && this.wants(end); key = after(tape, key + STEP)) {
         if (!this.wants(after(tape, key + STEP))) continue
-        let member = place.child(stringOf(tape, key))
+        let member = (previous = place.childAt(tape, key, previous))
         if (member.hasSecretKey || search.known.length > 0)
-          this.string(findInKey, sourceOf(tape, key), startOf(tape, key), member)
+          this.string(findInKey, sourceOf(tape, key).slice(1, -1), startOf(tape, key), member)
         if (this.options.only !== undefined && member.givesLabel) {
           this.isRelabelled ||= this.members(token).some((other) => place.child(stringOf(tape, other)).takesLabel)
         }
@@ -157,11 +158,13 @@ class Walk {
 
   private scalar(token: number, place: Place): void {
     const substitute = this.options.only?.[this.next++]
-    const source = substitute?.source ?? this.tape.text.slice(startOf(this.tape, token), endOf(this.tape, token))
-    const start = substitute?.start ?? startOf(this.tape, token)
-    const lead = source.charCodeAt(0)
-    if (lead === QUOTE) this.string(this.text, source, start, place)
-    else if (lead <= 0x39) collect(this.found, findNumber(source, place, this.search), start)
+    const text = substitute?.source ?? this.tape.text
+    const from = substitute ? 0 : startOf(this.tape, token)
+    const to = substitute ? text.length : endOf(this.tape, token)
+    const start = substitute?.start ?? from
+    const lead = text.charCodeAt(from)
+    if (lead === QUOTE) this.string(this.text, text.slice(from + 1, to - 1), start, place)
+    else if (lead <= 0x39) collect(this.found, findNumber(text.slice(from, to), place, this.search), start)
   }
 
   private readonly text: Finder = (text, place, search) => {
@@ -170,8 +173,7 @@ class Walk {
     return isHidden ? [wholly(text, place, REPEATED)] : findings
   }
 
-  private string(finder: Finder, source: string, start: number, place: Place): void {
-    const inner = source.slice(1, -1)
+  private string(finder: Finder, inner: string, start: number, place: Place): void {
     const findings = inner.includes("\\")
       ? findEscaped(finder, JSON_STRING, inner, place, this.search)
       : finder(inner, place, this.search)
