@@ -5,6 +5,7 @@ import { isWrite } from "../model/exchange.ts"
 import type { TapUnavailable } from "../model/unverifiable.ts"
 import { concurrently } from "./concurrently.ts"
 import type { Driver } from "./driver.ts"
+import { inBatches } from "./batches.ts"
 import type { Planned } from "./plan.ts"
 import type { Played, Player } from "./player.ts"
 import type { PlannedSegment } from "./segments.ts"
@@ -25,19 +26,25 @@ export const concurrentPass =
     Effect.promise(async () => {
       const played: Array<Played> = steps.map(() => ({ answer: ERASED }))
       const done: Array<Promise<void>> = []
+      const answered = inBatches<() => void>((conclude) => conclude())
       const play = async (at: number): Promise<void> => {
         const step = steps[at]
         if (step === undefined) return
         if (step.needs !== undefined) {
           for (const { position } of step.needs.values()) await done[at - (step.position - position)]
+          answered.flush()
         }
         const outgoing = player.prepare(step)
         if ("failure" in outgoing) return void (played[at] = player.fail(step, outgoing))
         const response = await driver.send(outgoing.request)
-        played[at] = player.conclude(step, outgoing, "failure" in response ? response : { response })
+        answered.add(
+          () => (played[at] = player.conclude(step, outgoing, "failure" in response ? response : { response })),
+          "failure" in response ? 0 : response.body.length,
+        )
       }
       const { concurrency } = driver.target.unit.adapterSettings[driver.target.side]
       await concurrently(steps.length, concurrency, (at) => (done[at] = play(at)))
+      answered.flush()
       return played
     })
 

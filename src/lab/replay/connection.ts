@@ -3,6 +3,7 @@
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { Readable } from "node:stream"
+import type { Dispatcher } from "undici"
 import Pool from "undici/lib/dispatcher/pool.js"
 import type { Unanswered } from "../../kernel/model/answer.ts"
 import { flatHeaders, type Header, pairHeaders } from "../../kernel/model/exchange.ts"
@@ -42,6 +43,82 @@ const CAUSES: Readonly<Record<string, string>> = {
 }
 const STALE = new Set(["ECONNRESET", "EPIPE", "UND_ERR_SOCKET"])
 
+/** How a request to one target can end without an answer. */
+interface Losses {
+  readonly lost: (cause: string, isStale?: boolean) => Lost
+  readonly tooLarge: Lost
+  readonly timeoutMs: number
+}
+
+/** Collects one response from undici. It is a class so that a request makes no closures. */
+class Collector implements Dispatcher.DispatchHandler {
+  private readonly chunks: Array<Buffer> = []
+  private size = 0
+  private status = 0
+  private headers: ReadonlyArray<Header> = []
+  private abort: (() => void) | undefined
+  private isOver = false
+  private readonly deadline: NodeJS.Timeout | undefined
+
+  constructor(
+    private readonly losses: Losses,
+    private readonly relay: Relay | undefined,
+    private readonly resolve: (result: RawResponse | Lost) => void,
+  ) {
+    this.deadline = relay === undefined ? setTimeout(Collector.expire, losses.timeoutMs, this) : undefined
+  }
+
+  private static expire(late: Collector): void {
+    late.giveUp(late.losses.lost(`none came within ${late.losses.timeoutMs} ms`))
+  }
+
+  private finish(result: RawResponse | Lost): void {
+    this.isOver = true
+    clearTimeout(this.deadline)
+    this.resolve(result)
+  }
+
+  private giveUp(result: Lost): false {
+    this.finish(result)
+    this.abort?.()
+    return false
+  }
+
+  onConnect(abort: () => void): void {
+    this.abort = abort
+    if (this.isOver) abort()
+    else this.relay?.started(abort)
+  }
+
+  onHeaders(status: number, lines: Array<Buffer>, resume: () => void, statusText: string): boolean {
+    if (status < 200) return true
+    this.status = status
+    this.headers = pairHeaders(lines)
+    this.relay?.head(status, this.headers, statusText, resume)
+    // These have no body whatever their Content-Length says, and undici would hold them to it.
+    if (status === 204 || status === 304) this.onComplete()
+    return true
+  }
+
+  onData(chunk: Buffer): boolean {
+    this.size += chunk.length
+    if (this.size <= LIMITS.bodyBytes) this.chunks.push(chunk)
+    else if (this.relay === undefined) return this.giveUp(this.losses.tooLarge)
+    else this.chunks.length = 0
+    return this.relay?.chunk(chunk) ?? true
+  }
+
+  onComplete(): void {
+    const { status, headers, chunks } = this
+    const body = chunks.length > 1 ? Buffer.concat(chunks) : (chunks[0] ?? NO_BYTES)
+    this.finish(this.size > LIMITS.bodyBytes ? this.losses.tooLarge : { status, headers, body })
+  }
+
+  onError({ code = "", message }: NodeJS.ErrnoException): void {
+    this.finish(this.losses.lost(CAUSES[code] ?? message, this.status === 0 && STALE.has(code)))
+  }
+}
+
 /** Keep-alive connections to one target and no other: no redirect is followed and no proxy is used. */
 export const connect = (target: Target): Effect.Effect<Exchange, never, Scope.Scope> =>
   Effect.gen(function* () {
@@ -54,67 +131,22 @@ export const connect = (target: Target): Effect.Effect<Exchange, never, Scope.Sc
       Effect.sync(() => new Pool(origin, { ...options, socketPath, connect: { ca, timeout: timeoutMs } })),
       (open) => Effect.promise(() => open.destroy()),
     )
-    const lost = (cause: string, isStale = false): Lost => ({
-      failure: "unreachable",
-      detail: `No complete answer from the ${side === "legacy" ? "legacy service" : side} at ${origin}: ${cause}.`,
-      isStale,
-    })
-    const tooLarge: Lost = {
-      failure: "too-large",
-      detail: `A body from ${origin} is past the limit of ${inMebibytes(LIMITS.bodyBytes)}.`,
-      isStale: false,
+    const losses: Losses = {
+      timeoutMs,
+      lost: (cause, isStale = false) => ({
+        failure: "unreachable",
+        detail: `No complete answer from the ${side === "legacy" ? "legacy service" : side} at ${origin}: ${cause}.`,
+        isStale,
+      }),
+      tooLarge: {
+        failure: "too-large",
+        detail: `A body from ${origin} is past the limit of ${inMebibytes(LIMITS.bodyBytes)}.`,
+        isStale: false,
+      },
     }
-
     return ({ method, path, headers, body }, relay) =>
       new Promise((resolve) => {
-        const chunks: Array<Buffer> = []
-        let size = 0
-        let status = 0
-        let received: ReadonlyArray<Header> = []
-        let abort: (() => void) | undefined
-        let isOver = false
-        const finish = (result: RawResponse | Lost): void => {
-          isOver = true
-          clearTimeout(deadline)
-          resolve(result)
-        }
-        const giveUp = (result: Lost): false => (finish(result), abort?.(), false)
-        const deadline =
-          relay === undefined
-            ? setTimeout(() => giveUp(lost(`none came within ${timeoutMs} ms`)), timeoutMs)
-            : undefined
-        pool.dispatch(
-          { method, path: base + path, headers: flatHeaders(headers), body, idempotent: false },
-          {
-            onConnect(stop) {
-              abort = stop
-              if (isOver) stop()
-              else relay?.started(stop)
-            },
-            onHeaders(code, lines, resume, statusText) {
-              if (code < 200) return true
-              status = code
-              received = pairHeaders(lines)
-              relay?.head(code, received, statusText, resume)
-              // These have no body whatever their Content-Length says, and undici would hold them to it.
-              if (code === 204 || code === 304) finish({ status, headers: received, body: NO_BYTES })
-              return true
-            },
-            onData(chunk) {
-              size += chunk.length
-              if (size <= LIMITS.bodyBytes) chunks.push(chunk)
-              else if (relay === undefined) return giveUp(tooLarge)
-              else chunks.length = 0
-              return relay?.chunk(chunk) ?? true
-            },
-            onComplete() {
-              const bytes = chunks.length > 1 ? Buffer.concat(chunks) : (chunks[0] ?? NO_BYTES)
-              finish(size > LIMITS.bodyBytes ? tooLarge : { status, headers: received, body: bytes })
-            },
-            onError({ code = "", message }: NodeJS.ErrnoException) {
-              finish(lost(CAUSES[code] ?? message, status === 0 && STALE.has(code)))
-            },
-          },
-        )
+        const request = { method, path: base + path, headers: flatHeaders(headers), body, idempotent: false }
+        pool.dispatch(request, new Collector(losses, relay, resolve))
       })
   })

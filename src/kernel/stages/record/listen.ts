@@ -6,6 +6,7 @@ import { isWrite } from "../../model/exchange.ts"
 import type { Failure } from "../../model/failure.ts"
 import { NO_BYTES, type RawSideEffect } from "../../model/raw.ts"
 import type { TapUnavailable, Unverifiable } from "../../model/unverifiable.ts"
+import { inBatches } from "../../replay/batches.ts"
 import { neutralizer, rewritten } from "../../replay/origin.ts"
 import type { Rewrite } from "../../services/masker.ts"
 import type { Watch } from "../../services/observer.ts"
@@ -19,6 +20,8 @@ export interface ListenSource {
   /** Recording ends, and the set is frozen, when this does. */
   readonly until: Effect.Effect<unknown>
 }
+
+const LONGEST_WAIT_MS = 10
 
 /** Records what clients send through the proxy. */
 export const recordListening = (
@@ -65,10 +68,14 @@ export const recordListening = (
         runPromise,
       )
 
+    const captures = inBatches<Captured>(keep, LONGEST_WAIT_MS)
+    const keepSoon = (captured: Captured): void =>
+      captures.add(captured, "skipped" in captured ? 0 : captured.request.body.length + captured.response.body.length)
+
     const inTurn = makeTurns()
     const underWay = new Set<Promise<unknown>>()
     const handle: Listen["handle"] = (method, forward) => {
-      const capture = (): Promise<void> => (sink.room()?.then(() => forward()) ?? forward()).then(keep)
+      const capture = (): Promise<void> => (sink.room()?.then(() => forward()) ?? forward()).then(keepSoon)
       const done =
         watch !== undefined
           ? watched(watch, method, forward)
@@ -85,5 +92,6 @@ export const recordListening = (
       yield* Effect.raceFirst(until, Deferred.await(broken))
     }).pipe(Effect.scoped)
     yield* Effect.promise(() => Promise.all(underWay))
+    captures.flush()
     if (yield* Deferred.isDone(broken)) yield* Deferred.await(broken)
   })
