@@ -1,9 +1,9 @@
-import { once } from "node:events"
-import { type AddressInfo, createServer } from "node:net"
 import { writeFileSync } from "node:fs"
 import path from "node:path"
+import { reservePort } from "../../src/lab/runtime/ports.ts"
+import { tool } from "../../test/support/tools.ts"
 import { type Bench, CONNECTIONS, type Job, Shop, times, whole } from "../support/bench.ts"
-import { run, start, tool } from "../support/process.ts"
+import { run, start } from "../support/process.ts"
 
 const LOAD = `
 local number = 0
@@ -34,10 +34,7 @@ const load = async (bench: Bench, url: string): Promise<Load> => {
 }
 
 const mitmdump = async (bench: Bench): Promise<Load> => {
-  const probe = createServer().listen(0, "127.0.0.1")
-  await once(probe, "listening")
-  const { port } = probe.address() as AddressInfo
-  await once(probe.close(), "close")
+  const { port } = await reservePort()
   const folder = bench.folder()
   const options = [
     "--mode",

@@ -1,8 +1,9 @@
 import { writeFileSync } from "node:fs"
 import path from "node:path"
+import { tool } from "../../test/support/tools.ts"
 import { type Bench, CONNECTIONS, type Job, seconds, Shop, times, whole } from "../support/bench.ts"
 import { order } from "../support/orders.ts"
-import { median, type Ran, run, tool } from "../support/process.ts"
+import { median, type Ran, run } from "../support/process.ts"
 
 const K6_SCRIPT = `
 import { check } from "k6"

@@ -1,8 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process"
 import { once } from "node:events"
 import { readFileSync } from "node:fs"
-import { homedir } from "node:os"
-import path from "node:path"
 
 export interface Ran {
   readonly code: number
@@ -50,16 +48,6 @@ export const start = ([program, ...args]: ReadonlyArray<string>, cwd?: string): 
 }
 
 export const run = (command: ReadonlyArray<string>, cwd?: string): Promise<Ran> => start(command, cwd).done
-
-/** A program that `npm run labs:setup` installs. */
-export const tool = (condaPackage: string, program = condaPackage): string =>
-  path.join(
-    process.env["XDG_CACHE_HOME"] ?? path.join(homedir(), ".cache"),
-    "parity-harness/tools",
-    condaPackage,
-    "bin",
-    program,
-  )
 
 /** Work in this process, as a run. */
 export const timed = (work: () => unknown) => async (): Promise<{ readonly seconds: number }> => {

@@ -1,5 +1,6 @@
 import { S3 } from "@aws-sdk/client-s3"
-import { startServer } from "./started-server.ts"
+import { reservePort } from "../../src/lab/runtime/ports.ts"
+import { serverFolder, startServer } from "./daemon.ts"
 import { tool } from "./tools.ts"
 
 /** The value of `store.s3`. */
@@ -50,8 +51,10 @@ async function connect(endpoint: string): Promise<Omit<Minio, "stop">> {
 }
 
 /** A MinIO on loopback with one empty bucket. */
-export const startMinio = (): Promise<Minio> =>
-  startServer((port) => ({
+export async function startMinio(): Promise<Minio> {
+  const { port } = await reservePort()
+  return startServer({
+    folder: serverFolder("minio"),
     command: [tool("minio-server", "minio"), "server", "--quiet", "--address", `127.0.0.1:${port}`, "data"],
     env: {
       MINIO_ROOT_USER: credentials.accessKeyId,
@@ -62,4 +65,5 @@ export const startMinio = (): Promise<Minio> =>
       MINIO_CI_CD: "on",
     },
     ready: () => connect(`http://127.0.0.1:${port}`),
-  }))
+  })
+}

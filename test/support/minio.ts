@@ -7,7 +7,7 @@ export function useMinio() {
   beforeAll(async () => {
     Object.assign(minio, await startMinio())
     for (const [name, value] of Object.entries(minio.env)) vi.stubEnv(name, value)
-  }, 90_000)
+  })
   afterAll(() => minio.stop?.())
   return minio
 }

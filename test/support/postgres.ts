@@ -1,10 +1,10 @@
 import { type ChildProcess, execFile, spawn } from "node:child_process"
 import { once } from "node:events"
 import fs from "node:fs"
-import net from "node:net"
-import os from "node:os"
 import path from "node:path"
 import { promisify } from "node:util"
+import { reservePort } from "../../src/lab/runtime/ports.ts"
+import { serverFolder } from "./daemon.ts"
 
 const INSTALLS = "/usr/lib/postgresql"
 const PASSWORD = "made-up-password"
@@ -17,15 +17,6 @@ function program(name: string): string {
   const file = versions.map((version) => path.join(INSTALLS, version, "bin", name)).find(fs.existsSync)
   if (file === undefined) throw new Error("PostgreSQL is not installed: run `npm run labs:setup`")
   return file
-}
-
-// The one in servers.ts would bring vitest into the benchmark, which starts its server here too.
-async function freePort(): Promise<number> {
-  const server = net.createServer()
-  await once(server.listen(0, "127.0.0.1"), "listening")
-  const { port } = server.address() as net.AddressInfo
-  await once(server.close(), "close")
-  return port
 }
 
 export interface Postgres {
@@ -49,7 +40,7 @@ export async function startPostgres({
   logical = false,
   settings = {} as Record<string, string>,
 } = {}): Promise<Postgres> {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "harness-postgres-"))
+  const folder = serverFolder("postgres")
   const data = path.join(folder, "data")
   // PostgreSQL refuses to run as root.
   const as = { cwd: folder, ...(process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : {}) }
@@ -58,7 +49,7 @@ export async function startPostgres({
   const init = ["--username=postgres", "--pwfile=password", "--auth=password", "--encoding=UTF8", "--locale=C"]
   await run(program("initdb"), [...init, "--no-sync", data], as)
 
-  const port = await freePort()
+  const { port } = await reservePort()
   const urlOf = (database: string): string => `postgres://postgres:${PASSWORD}@127.0.0.1:${port}/${database}`
   const all = {
     port,

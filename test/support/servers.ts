@@ -1,8 +1,9 @@
 import { once } from "node:events"
 import http from "node:http"
-import net from "node:net"
+import type net from "node:net"
 import { buffer } from "node:stream/consumers"
 import { onTestFinished } from "vitest"
+import { reservePort } from "../../src/lab/runtime/ports.ts"
 
 export interface Seen {
   method: string
@@ -68,10 +69,5 @@ export async function call(origin: string, { method = "GET", path = "/", headers
   return { status: response.statusCode!, headers: response.headers, body: await buffer(response) }
 }
 
-export async function freePort() {
-  const server = net.createServer()
-  await once(server.listen(0, "127.0.0.1"), "listening")
-  const { port } = server.address() as net.AddressInfo
-  await once(server.close(), "close")
-  return port
-}
+/** A port that nothing else will be given while this process lives. */
+export const freePort = async () => (await reservePort()).port

@@ -1,5 +1,6 @@
 import { Client, Connection } from "@temporalio/client"
-import { startServer } from "./started-server.ts"
+import { reservePort } from "../../src/lab/runtime/ports.ts"
+import { serverFolder, startServer } from "./daemon.ts"
 import { tool } from "./tools.ts"
 
 export interface Temporal {
@@ -10,8 +11,10 @@ export interface Temporal {
 }
 
 /** A real Temporal server on loopback, which keeps its state in memory. */
-export const startTemporal = (): Promise<Temporal> =>
-  startServer((port) => ({
+export async function startTemporal(): Promise<Temporal> {
+  const { port } = await reservePort()
+  return startServer({
+    folder: serverFolder("temporal"),
     command: [
       tool("temporalio-cli", "temporal"),
       "server",
@@ -24,8 +27,9 @@ export const startTemporal = (): Promise<Temporal> =>
     env: { TEMPORAL_VERSION_CHECK_DISABLED: "1" },
     async ready() {
       const address = `127.0.0.1:${port}`
-      const client = new Client({ connection: await Connection.connect({ address, connectTimeout: 500 }) })
+      const client = new Client({ connection: await Connection.connect({ address, connectTimeout: 2000 }) })
       await client.workflow.count()
       return { address, client }
     },
-  }))
+  })
+}
