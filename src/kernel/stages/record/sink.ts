@@ -33,7 +33,8 @@ export class Sink {
 
   add({ content, sealed }: MaskedExchange): void {
     let batch = this.batches.at(-1)
-    if (batch === undefined || batch.fixtures.length >= BATCH.fixtures || batch.characters >= BATCH.characters) {
+    // By the whole count, so that segments, and with them a fleet's shards, come out even whenever a flush falls.
+    if (batch === undefined || this.count % BATCH.fixtures === 0 || batch.characters >= BATCH.characters) {
       if (batch !== undefined) this.hasWork.unsafeOpen()
       this.batches.push((batch = { fixtures: [], sealed: new Map(), characters: 0 }))
     }
