@@ -1,17 +1,14 @@
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { type Failure, InvalidInput } from "../kernel/model/failure.ts"
-import type { RawResponse } from "../kernel/model/raw.ts"
-import type { TrafficEntry } from "../kernel/model/traffic.ts"
 import { plural } from "../kernel/model/text.ts"
 import type { ListenSource } from "../kernel/stages/record/listen.ts"
 import { record, type Recorded } from "../kernel/stages/record/record.ts"
 import type { TrafficSource } from "../kernel/stages/record/traffic.ts"
-import { expand } from "../lab/wire/content-encoding.ts"
-import { isProblem } from "../lab/wire/problem.ts"
 import { parseAddress } from "./frame/address.ts"
 import { adapterWord, command, optionalFlag, unitWord } from "./frame/command.ts"
 import { claimSignals } from "./frame/signals.ts"
+import { Statuses } from "./record/statuses.ts"
 import { liveLayer, unitNamed } from "./services.ts"
 
 const options = {
@@ -23,6 +20,10 @@ const options = {
     "A traffic file whose requests are sent to legacy: HAR, .http, curl lines, Postman, GoReplay, VCR, an access log or OpenAPI.",
   ),
   host: optionalFlag("host", "With --from: take only this host's requests from a file that has several."),
+  env: optionalFlag(
+    "env",
+    "With --from: its variables' values. A Postman environment, a .env file, or a name in http-client.env.json.",
+  ),
 }
 
 const usage = (problem: string): InvalidInput => new InvalidInput({ problem, next: "See `harness record --help`." })
@@ -33,36 +34,23 @@ const listenSource = (text: string): Effect.Effect<ListenSource, InvalidInput> =
     return { ...address, until: Effect.promise(() => stopped) }
   })
 
-/** A file's later requests may read values from an answer, so they get it without its content-encoding. */
-const readingPlainly = (entry: TrafficEntry): TrafficEntry => {
-  if ("skipped" in entry || entry.answered === undefined) return entry
-  const answered = (response: RawResponse): void => {
-    const body = expand(response.headers, response.body)
-    entry.answered!(isProblem(body) ? response : { ...response, body })
-  }
-  return { ...entry, answered }
-}
-
-const sourceOf = ({
-  listen,
-  from,
-  host,
-}: {
-  listen?: string
-  from?: string
-  host?: string
-}): Effect.Effect<ListenSource | TrafficSource, Failure> => {
+const sourceOf = (
+  { listen, from, host, env }: { listen?: string; from?: string; host?: string; env?: string },
+  statuses: Statuses,
+): Effect.Effect<ListenSource | TrafficSource, Failure> => {
   if ((listen === undefined) === (from === undefined)) return usage("Give one of --listen and --from.")
-  if (listen !== undefined) return host === undefined ? listenSource(listen) : usage("--host goes with --from.")
+  if (listen !== undefined)
+    return (host ?? env) === undefined ? listenSource(listen) : usage(`--${host ? "host" : "env"} goes with --from.`)
   return Effect.flatMap(
     Effect.promise(() => import("../adapters/traffic/read.ts")),
-    ({ readTraffic }) => readTraffic(from!, { host }),
-  ).pipe(Effect.map(({ source, entries }) => ({ source, entries: Stream.map(entries, readingPlainly) })))
+    ({ readTraffic }) => readTraffic(from!, { host, env }),
+  ).pipe(Effect.map(({ source, entries }) => ({ source, entries: Stream.map(entries, statuses.watching) })))
 }
 
-const summary = ({ set, resumed, skipped }: Recorded): string =>
+const summary = ({ set, resumed, skipped }: Recorded, statuses: Statuses): string =>
   [
     `Recorded ${plural(set.count, "fixture")} of ${set.adapter}/${set.unit} as ${set.id}${resumed > 0 ? `, ${resumed} of them before the interruption` : ""}.`,
+    ...statuses.lines(),
     ...skipped.map(
       ({ why, count, places }) =>
         `Left out ${count} (${places.join(", ")}${count > places.length ? ", …" : ""}): ${why}`,
@@ -79,7 +67,8 @@ export default command(
   options,
   (given) =>
     Effect.gen(function* () {
-      const recorded = yield* record(yield* unitNamed(given), yield* sourceOf(given))
+      const statuses = new Statuses()
+      const recorded = yield* record(yield* unitNamed(given), yield* sourceOf(given, statuses))
       const { set, resumed, skipped } = recorded
       const json = {
         fixtureSetId: set.id,
@@ -89,9 +78,10 @@ export default command(
         fixtures: set.count,
         writes: set.writes,
         classes: set.classes,
+        statuses: statuses.counts,
         resumed,
         skipped,
       }
-      return { json, text: summary(recorded) }
+      return { json, text: summary(recorded, statuses) }
     }).pipe(Effect.provide(liveLayer())),
 )

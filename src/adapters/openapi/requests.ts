@@ -4,6 +4,7 @@ import { attempt, type Draft, type Found, type Pass, percentEncoded, Unusable, w
 import type { TrafficFile } from "../traffic/file.ts"
 import { multipart, URLENCODED, urlencoded } from "../traffic/form.ts"
 import { listOf, memberOf, membersOf } from "../traffic/json.ts"
+import { environmentName, fromEnvironment, type Variables } from "../traffic/variables.ts"
 import { scalarText } from "../traffic/yaml.ts"
 import { type Operation, readOpenApi } from "./document.ts"
 import { type Examples, examplesOf, jsonText, plainText } from "./examples.ts"
@@ -27,17 +28,18 @@ const SEPARATORS: Readonly<Record<string, string>> = {
 
 const textAt = (holder: unknown, key: string): string => scalarText(memberOf(holder, key)) ?? ""
 
-const inputsOf = ({ parameters, definition }: Operation, consumes: string): Array<Input> => {
+const inputsOf = ({ parameters, definition }: Operation, consumes: string, environment: Variables): Array<Input> => {
   const inputs = parameters.map((parameter): Input => {
     const place = textAt(parameter, "in")
     const required = place === "path" || memberOf(parameter, "required") === true
     const holder = membersOf(memberOf(parameter, "content"))[0]?.[1] ?? parameter
     const name = place === "body" ? consumes || "application/json" : textAt(parameter, "name")
+    const given = required ? (fromEnvironment(name) ?? environment(name)) : undefined
     return {
       in: place,
       name,
       required,
-      examples: examplesOf(holder, required || place === "body"),
+      examples: given === undefined ? examplesOf(holder, required || place === "body") : new Map([["", given]]),
       definition: parameter,
     }
   })
@@ -104,7 +106,7 @@ const draftOf = (
     throw new Unusable(
       lacking.in === "body"
         ? "its body has no example"
-        : `its parameter ${inputs.indexOf(lacking) + 1} is required and has no example`,
+        : `its parameter ${lacking.name} has no example (set ${environmentName(lacking.name)})`,
     )
   const valued = (place: string): Array<readonly [Input, unknown]> =>
     inputs
@@ -143,26 +145,26 @@ const draftOf = (
 }
 
 /** One request for each operation and each name among its examples. */
-export const readExamples = async (file: TrafficFile, parsed?: unknown): Promise<Pass> => {
+export const readExamples = async (file: TrafficFile, environment: Variables, parsed?: unknown): Promise<Pass> => {
   const { root, operations, unread } = await readOpenApi(file, parsed)
   const isSwagger = memberOf(root, "swagger") !== undefined
-  const entriesOf = (operation: Operation, index: number): Array<Found> => {
+  const entriesOf = (operation: Operation): Array<Found> => {
     const types = listOf(memberOf(operation.definition, "consumes") ?? memberOf(root, "consumes")).map(
       (type) => scalarText(type) ?? "",
     )
-    const inputs = inputsOf(operation, types.find((type) => type.includes("json")) ?? types[0] ?? "")
+    const inputs = inputsOf(operation, types.find((type) => type.includes("json")) ?? types[0] ?? "", environment)
     const form = types.find((type) => type.includes("form")) ?? URLENCODED
     const names = [...new Set(inputs.flatMap(({ examples }) => (examples.size > 1 ? [...examples.keys()] : [])))]
     return (names.length === 0 ? [""] : names).map((name, at) =>
-      attempt(`operation ${index + 1}${names.length > 1 ? `, example ${at + 1}` : ""}`, () =>
+      attempt(`${operation.method} ${operation.template}${names.length > 1 ? `, example ${at + 1}` : ""}`, () =>
         draftOf(operation, inputs, name, form, isSwagger),
       ),
     )
   }
   return function* () {
-    for (const [index, operation] of operations.entries()) yield entriesOf(operation, index)
-    yield unread.map((_, index) => ({
-      place: `unread path ${index + 1}`,
+    for (const operation of operations) yield entriesOf(operation)
+    yield unread.map((place) => ({
+      place,
       skipped: "it depends on a $ref that is remote or broken",
     }))
   }

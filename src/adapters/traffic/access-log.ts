@@ -1,5 +1,6 @@
 import type { Header } from "../../kernel/model/exchange.ts"
 import { attempt, type Draft, type Pass, Unusable } from "./draft.ts"
+import { NOT_UTF8 } from "./entry.ts"
 import { eachLine, type TrafficFile } from "./file.ts"
 
 const QUOTED = String.raw`"([^"\\]*(?:\\.[^"\\]*)*)"`
@@ -24,10 +25,13 @@ const unescaped = (field: string, bytes: (hex: string) => string): string =>
 
 const inPath = (hex: string): string =>
   hex.replace(/../g, (byte) => (/^(?:22|5c)$/i.test(byte) ? inHeader(byte) : `%${byte.toUpperCase()}`))
-const inHeader = (hex: string): string => Buffer.from(hex, "hex").toString()
+const inHeader = (hex: string): string => Buffer.from(hex, "hex").toString("latin1")
+/** One character for each byte, since escapes may hold bytes that are not UTF-8. */
+const onWire = (text: string): string => (/[^\0-\x7f]/.test(text) ? Buffer.from(text).toString("latin1") : text)
 
 const draftOf = (line: string): Draft => {
-  const [, start = "", request, referer = "-", agent = "-"] = fieldsOf(line) ?? []
+  if (line.includes("\ufffd")) throw new Unusable(NOT_UTF8)
+  const [, start = "", request, referer = "-", agent = "-"] = fieldsOf(onWire(line)) ?? []
   if (request === undefined) throw new Unusable("it is not in the common or combined log format")
   const [, method, target] = /^([A-Z-]+) ((?:\/|https?:).*?)(?: HTTP\/[\d.]+)?$/.exec(request) ?? []
   if (method === undefined || target === undefined) throw new Unusable("it logs no request for a path")
@@ -37,7 +41,7 @@ const draftOf = (line: string): Draft => {
   if (host !== undefined) headers.push(["host", host])
   if (referer !== "-" && referer !== "") headers.push(["referer", unescaped(referer, inHeader)])
   if (agent !== "-" && agent !== "") headers.push(["user-agent", unescaped(agent, inHeader)])
-  return { method, url: unescaped(target, inPath), headers }
+  return { method, url: unescaped(target, inPath), headers, wire: true }
 }
 
 export const readAccessLog =

@@ -41,7 +41,7 @@ const eventsOf = (file: TrafficFile, unit: "line" | "item", texts: Texts): Pass 
     throw refusal(
       file,
       `has no event at ${unit} ${number}: ${id.problem}`,
-      'Write one JSON object with an "id" on each line.',
+      'JSON lines and arrays are read as a decision corpus: one object with an "id" on each line. docs/traffic-files.md has the other formats.',
     )
   }
   const refuseRepeats = async (suspects: ReadonlySet<string>): Promise<void> => {

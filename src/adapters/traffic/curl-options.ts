@@ -56,6 +56,7 @@ export const optionsOf = (args: ReadonlyArray<string>): Array<Option> => {
       return !FLAGS.has(name)
     }
     if (!arg.startsWith("-")) options.push(["url", arg])
+    else if (arg.startsWith("--no-") && FLAGS.has(arg.slice(5)) && !/get|globoff|head$/.test(arg)) continue
     else if (arg.startsWith("--")) add(arg.slice(2).split("=", 1)[0]!, /=([^]*)/.exec(arg)?.[1])
     else
       arg

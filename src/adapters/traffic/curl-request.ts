@@ -57,11 +57,17 @@ const fieldFrom = ([option, text]: Option, read: (name: string) => Buffer): Fiel
 }
 
 /** The request that curl would send to one of a command's URLs, without curl's own Accept and User-Agent. */
-export const curlRequest = (options: ReadonlyArray<Option>, given: string, file: TrafficFile): Draft => {
+export const curlRequest = (
+  options: ReadonlyArray<Option>,
+  given: string,
+  file: TrafficFile,
+  input: string | undefined,
+): Draft => {
   const has = (name: string): boolean => options.some((option) => option[0] === name)
   const read = (name: string): Buffer => {
-    if (name === "-") throw new Unusable("it reads standard input")
-    return included(file, name)
+    if (name !== "-") return included(file, name)
+    if (input === undefined) throw new Unusable("it reads standard input")
+    return Buffer.from(input)
   }
   if (!has("globoff") && /(?<!\\)(?:\[\w+-\w+(?::\d+)?\]|\{[\w.-]*,[\w.,-]*\})/.test(given)) {
     throw new Unusable("its URL is a curl range or list (add -g if it is meant as it stands)")

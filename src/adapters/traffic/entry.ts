@@ -71,7 +71,7 @@ export const entryOf = (found: Found): { readonly host: string; readonly entry: 
   if ("skipped" in found) return { host: "", entry: found }
   const { place, draft, answered, completed } = found
   const { scheme, user, authority, target } = splitUrl(draft.url)
-  const host = hostName(authority || (headerOf(draft.headers ?? [], "host") ?? ""))
+  const host = hostName(authority || splitUrl(headerOf(draft.headers ?? [], "host") ?? "").authority)
   const isHttp = /^https?$/i.test(scheme) && HOST.test(host) && !/^(?:data|blob|about):\D/.test(host)
   const skipped = problemWith(draft) ?? (isHttp ? undefined : "its URL is not an http or https one")
   if (skipped !== undefined && completed === undefined) return { host: "", entry: { place, skipped } }

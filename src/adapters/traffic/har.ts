@@ -19,7 +19,7 @@ const Pairs = maybe(Schema.declare((list): list is ReadonlyArray<Pair> => Array.
 const content = { mimeType: maybe(Schema.String), text: maybe(Schema.String), encoding: maybe(Schema.String) }
 const Param = Schema.Struct({
   name: Schema.String,
-  value: maybe(Text),
+  value: maybe(Schema.Union(Text, Schema.Object)),
   fileName: maybe(Schema.String),
   contentType: maybe(Schema.String),
 })
@@ -69,9 +69,12 @@ const payloadOf = (
     throw new Drafts.Unusable("the export left out the file that it uploads")
   }
   if (text) return { headers, body: bodyOf(postData) }
+  // Some exporters take a JSON body apart, and its types and spelling are lost.
+  if (/json/.test(mediaTypeOf(headers)) || params.some(({ value }) => typeof value === "object"))
+    throw new Drafts.Unusable("the export left out its body")
   const fields = params.map(({ name, value = "", fileName, contentType }) => ({
     name,
-    value,
+    value: String(value),
     fileName,
     type: contentType,
   }))
@@ -96,7 +99,9 @@ const draftOf = (item: unknown): Drafts.Draft => {
   if (status <= 0 && /block/i.test(textAt(item, "response", "_error")))
     throw new Drafts.Unusable("the browser blocked it")
   const cookies = pairsOf(request.cookies).map((pair) => pair.join("="))
-  const headers = Drafts.withDefault(pairsOf(request.headers), "cookie", cookies.join("; "))
+  // WebPageTest lists the request line among the headers.
+  const listed = Drafts.without(pairsOf(request.headers), /^[A-Z]+ \//)
+  const headers = Drafts.withDefault(listed, "cookie", cookies.join("; "))
   // A 304 compares nothing, and the browser's cached validators mean nothing to the candidate.
   const fresh = status === 304 ? Drafts.without(headers, /^if-(?:none-match|modified-since)$/i) : headers
   // Insomnia keeps the query only in `queryString`.

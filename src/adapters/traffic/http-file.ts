@@ -1,9 +1,10 @@
 import { isWrite } from "../../kernel/model/exchange.ts"
 import { LIMITS } from "../../kernel/model/limits.ts"
+import { Chain } from "./chain.ts"
 import type { Found, Pass } from "./draft.ts"
 import { entryTooLarge, linesOf, type TrafficFile } from "./file.ts"
-import { Chain } from "./http-chain.ts"
-import { isComment, requestLineOf, type Written } from "./http-request.ts"
+import { draftsOf, isComment, requestLineOf, type Written } from "./http-request.ts"
+import type { Variables } from "./variables.ts"
 
 const VARIABLE = /^@([^\s=]+)\s*=\s*(.*)$/
 const NAME = /^(?:#|\/\/)\s*@name[\s=]+([\w-]+)/
@@ -13,6 +14,8 @@ const HANDLER = /^(?:[<>] *\{%|> +\S+\.js$|<> +\S|>>!? +\S+$)/
 interface Open extends Written {
   readonly place: string
   readonly name: string | undefined
+  readonly before: ReadonlyArray<string>
+  readonly after: Array<string>
   part: "headers" | "body" | "after"
   size: number
   /** Whether the body holds anything but comments so far. */
@@ -24,20 +27,30 @@ class Reader {
   readonly found: Array<Found> = []
   readonly #file: TrafficFile
   readonly #chain: Chain
+  readonly #variables: Map<string, string>
   #open: Open | undefined
   #nextName: string | undefined
-  #inScript = false
+  readonly #nextScripts: Array<string> = []
+  /** The script that is being read, from its `<` or `>` on. */
+  #script: string | undefined
 
-  constructor(file: TrafficFile, variables: ReadonlyMap<string, string>) {
+  constructor(file: TrafficFile, variables: ReadonlyMap<string, string>, environment: Variables) {
     this.#file = file
-    this.#chain = new Chain(file, variables)
+    this.#variables = new Map(variables)
+    this.#chain = new Chain(environment)
   }
 
   close(): void {
     const open = this.#open
-    for (const entry of open ? this.#chain.entriesOf(open.place, open, open.name) : []) this.found.push(entry)
-    this.#open = undefined
-    this.#inScript = false
+    this.#open = this.#script = undefined
+    if (open === undefined) return
+    const entries = this.#chain.entriesOf({
+      ...open,
+      method: requestLineOf(open.line)?.[0] ?? "GET",
+      variables: this.#variables,
+      drafts: (variables) => draftsOf(open, variables, this.#file),
+    })
+    for (const entry of entries) this.found.push(entry)
   }
 
   take(raw: string, number: number): void {
@@ -46,8 +59,8 @@ class Reader {
     if (line.startsWith("###")) return this.close()
     if (isComment(line)) this.#nextName = NAME.exec(line)?.[1] ?? this.#nextName
     if (open && (open.size += raw.length + 1) > LIMITS.bodyBytes) throw entryTooLarge(this.#file, open.place)
-    if (this.#inScript || HANDLER.test(line)) {
-      this.#inScript = (this.#inScript || line.includes("{%")) && !line.endsWith("%}")
+    if (this.#script !== undefined || HANDLER.test(line)) {
+      if (this.#script !== undefined || line.includes("{%")) this.#inScript(line)
       if (open) open.part = "after"
     } else if (open === undefined || open.part === "after") {
       this.#between(line, number)
@@ -59,6 +72,14 @@ class Reader {
       open.hasBody ||= line !== "" && !isComment(line)
       open.body.push(raw)
     }
+  }
+
+  #inScript(line: string): void {
+    const script = (this.#script = `${this.#script ?? ""}${line}\n`)
+    if (!line.endsWith("%}")) return
+    const scripts = script.startsWith("<") ? this.#nextScripts : this.#open?.after
+    scripts?.push(script.slice(script.indexOf("{%") + 2, -3))
+    this.#script = undefined
   }
 
   /** Where `###` was left out, what follows a request without a body is the next request. */
@@ -73,7 +94,7 @@ class Reader {
     if (line === "" || isComment(line)) return
     this.close()
     const variable = VARIABLE.exec(line)
-    if (variable) return void this.#chain.variables.set(variable[1]!, variable[2]!)
+    if (variable) return void this.#variables.set(variable[1]!, variable[2]!)
     const isCurl = line.startsWith("curl ")
     const part = isCurl ? "body" : "headers"
     this.#open = {
@@ -85,6 +106,8 @@ class Reader {
       size: line.length,
       hasBody: isCurl,
       name: this.#nextName,
+      before: this.#nextScripts.splice(0),
+      after: [],
     }
     this.#nextName = undefined
   }
@@ -110,10 +133,10 @@ const firstValues = async (file: TrafficFile): Promise<Map<string, string>> => {
   return variables
 }
 
-export const readHttpFile = async (file: TrafficFile): Promise<Pass> => {
+export const readHttpFile = async (file: TrafficFile, environment: Variables): Promise<Pass> => {
   const variables = await firstValues(file)
   return async function* () {
-    const reader = new Reader(file, variables)
+    const reader = new Reader(file, variables, environment)
     for await (const { first, lines } of linesOf(file)) {
       lines.forEach((line, offset) => reader.take(line, first + offset))
       yield reader.found.splice(0)

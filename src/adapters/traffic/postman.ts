@@ -1,7 +1,9 @@
 import path from "node:path"
 import { type Header, headerOf } from "../../kernel/model/exchange.ts"
 import { LIMITS } from "../../kernel/model/limits.ts"
+import { Chain } from "./chain.ts"
 import * as Drafts from "./draft.ts"
+import { postmanValues } from "./environment.ts"
 import type { TrafficFile } from "./file.ts"
 import { type Field, multipart, URLENCODED, urlencoded } from "./form.ts"
 import { included } from "./included.ts"
@@ -13,6 +15,7 @@ import { expand, expandUrl, type Variables } from "./variables.ts"
 interface Inherited {
   readonly variables: ReadonlyMap<string, string>
   readonly auth: unknown
+  readonly events: ReadonlyArray<unknown>
 }
 
 const RAW_TYPES: Readonly<Record<string, string>> = {
@@ -25,15 +28,13 @@ const RAW_TYPES: Readonly<Record<string, string>> = {
 const enabled = (pairs: ReadonlyArray<Pair> = []): Array<Pair & { key: string }> =>
   pairs.filter((pair): pair is Pair & { key: string } => !pair.disabled && Boolean(pair.key))
 
-const inherit = (outer: Inherited, item: unknown): Inherited => {
-  // An empty value is a place that a script fills, and scripts are not run.
-  const own = listOf(memberOf(item, "variable"))
-    .filter((entry) => !memberOf(entry, "disabled") && textAt(entry, "value") !== "")
-    .map((entry) => [textAt(entry, "key") || textAt(entry, "id"), textAt(entry, "value")] as const)
+const inherit = (outer: Inherited, item: unknown, environment: Variables): Inherited => {
+  const own = postmanValues(memberOf(item, "variable")).filter(([name]) => environment(name) === undefined)
   const auth = memberOf(item, "request", "auth") ?? memberOf(item, "auth")
   return {
     variables: own.length === 0 ? outer.variables : new Map([...outer.variables, ...own]),
     auth: (memberOf(auth, "type") ?? "inherit") === "inherit" ? outer.auth : auth,
+    events: [...outer.events, ...listOf(memberOf(item, "event"))],
   }
 }
 
@@ -131,10 +132,9 @@ const authorized = (draft: Drafts.Draft, auth: unknown, fill: (text: string) => 
   return { ...draft, url: Drafts.withQuery(draft.url, urlencoded([{ name: setting("key"), value: setting("value") }])) }
 }
 
-const draftOf = (item: unknown, inherited: Inherited, file: TrafficFile): Drafts.Draft => {
+const draftOf = (item: unknown, auth: unknown, variables: Variables, file: TrafficFile): Drafts.Draft => {
   const short = memberOf(item, "request")
   const { request, response = [] } = decodeItem(typeof short === "string" ? { request: { url: short } } : item)
-  const variables: Variables = (name) => inherited.variables.get(name)
   const fill = (text: string): string => expand(text, variables)
   const { method = "GET", url = "", header, body = {} } = request
   // Postman keeps a body that was typed under GET, but sends it only when told to.
@@ -146,20 +146,41 @@ const draftOf = (item: unknown, inherited: Inherited, file: TrafficFile): Drafts
     ...payloadOf(pruned ? {} : body, headersOf(header, fill), fill, file),
     response: saved && Drafts.decodedResponse(Number(saved.code), headersOf(saved.header, String), saved.body ?? ""),
   }
-  return authorized(draft, inherited.auth, fill)
+  return authorized(draft, auth, fill)
 }
 
-export const readPostman = (collection: unknown, file: TrafficFile): Drafts.Pass => {
-  const items: Array<readonly [unknown, Inherited]> = []
-  const walk = (item: unknown, outer: Inherited, depth: number): void => {
-    const inner = memberOf(item, "item")
-    const inherited = inherit(outer, item)
-    if (Array.isArray(inner) && depth < LIMITS.nesting) inner.forEach((child) => walk(child, inherited, depth + 1))
-    else items.push([item, inherited])
-  }
-  walk(collection, { variables: new Map(), auth: undefined }, 0)
-  return () =>
-    Drafts.inBatches(items, ([item, inherited], number) =>
-      Drafts.attempt(`request ${number}`, () => draftOf(item, inherited, file)),
+const scriptsOf = ({ events }: Inherited, when: string): Array<string> =>
+  events
+    .filter((event) => textAt(event, "listen") === when && !memberOf(event, "disabled"))
+    .map((event) =>
+      [memberOf(event, "script", "exec")]
+        .flat()
+        .filter((line) => typeof line === "string")
+        .join("\n"),
     )
+
+export const readPostman = (collection: unknown, file: TrafficFile, environment: Variables): Drafts.Pass => {
+  const items: Array<readonly [place: string, unknown, Inherited]> = []
+  // `request 2.3` is the third item in the second, as Postman's sidebar lists them.
+  const walk = (item: unknown, outer: Inherited, numbers: ReadonlyArray<number>): void => {
+    const inner = memberOf(item, "item")
+    const inherited = inherit(outer, item, environment)
+    if (Array.isArray(inner) && numbers.length < LIMITS.nesting)
+      inner.forEach((child, at) => walk(child, inherited, [...numbers, at + 1]))
+    else items.push([`request ${numbers.join(".")}`, item, inherited])
+  }
+  walk(collection, { variables: new Map(), auth: undefined, events: [] }, [])
+  return function* () {
+    const chain = new Chain(environment)
+    for (const [place, item, inherited] of items) {
+      yield chain.entriesOf({
+        place,
+        method: textAt(item, "request", "method") || "GET",
+        before: scriptsOf(inherited, "prerequest"),
+        after: scriptsOf(inherited, "test"),
+        variables: inherited.variables,
+        drafts: (variables) => [draftOf(item, inherited.auth, variables, file)],
+      })
+    }
+  }
 }

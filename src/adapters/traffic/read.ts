@@ -14,7 +14,7 @@ import { entriesFor } from "./hosts.ts"
 export interface Traffic {
   /** The format's name, for people. */
   readonly format: string
-  /** A hash of the file and the chosen host. */
+  /** A hash of the file, and of the chosen host and environment. */
   readonly source: string
   /** Each run starts again at the top. Some faults show only at the end, so run it once before sending anything. */
   readonly entries: Stream.Stream<TrafficEntry, Failure>
@@ -28,18 +28,18 @@ const digestOf = async (path: string): Promise<string> => {
 
 export const readTraffic = (
   path: string,
-  options: { readonly host?: string } = {},
+  options: { readonly host?: string; readonly env?: string } = {},
 ): Effect.Effect<Traffic, Failure> => {
   const refuse = (cause: unknown): Failure => unreadable(path, cause)
   return Effect.tryPromise({
     try: async () => {
       const file = await openFile(path)
-      const { format, pass } = await openFormat(file)
+      const { format, pass } = await openFormat(file, options.env)
       const host = options.host === undefined ? undefined : hostName(splitUrl(options.host).authority)
       const batches = Stream.suspend(() => Stream.fromAsyncIterable(entriesFor(file, pass, host), refuse))
       return {
         format,
-        source: hashOfJson([await digestOf(path), host ?? null]),
+        source: hashOfJson([await digestOf(path), host ?? null, options.env ?? null]),
         entries: Stream.flattenChunks(Stream.map(batches, Chunk.unsafeFromArray)),
       }
     },

@@ -1,146 +1,172 @@
+import { type Command, forEachChild, type HereDoc, parse, type SyntaxNode, type Word, type WordPart } from "unbash"
 import { LIMITS } from "../../kernel/model/limits.ts"
-import { fromEnvironment } from "./variables.ts"
+import { Unusable } from "./draft.ts"
+import { fromEnvironment, type Variables } from "./variables.ts"
 
-export interface ShellCommand {
-  readonly line: number
-  readonly words: Array<string>
-  /** Why its words cannot be known without running something. */
-  problem?: string
-}
+/** A call of curl, or something that may have been meant as one. */
+export type ShellCommand = { readonly line: number } & (
+  { readonly args: ReadonlyArray<string>; readonly input: string | undefined } | { readonly problem: string }
+)
 
 /** A variable without a value leaves its name in the word, between two of this noncharacter. */
 export const UNSET = "\ufdd0"
+/** Stands for the `&` of an unquoted query string. A shell would cut the command there, which nobody means. */
+const AMPERSAND = "\ufdd1"
+/** Makes a comment of a Markdown fence. */
+const FENCE = "#\ufdd2"
 
-type Quote = "" | "'" | '"' | "$'"
+const CURL = /(?:^|[/\\])curl(?:\.exe)?$/
+/** A pasted prompt, and programs that only run the next word. */
+const BEFORE_CURL = /^(?:[$%]|sudo|command|exec|timeout|\d+s?)$/
 
-const SUBSTITUTION = "it uses a shell substitution, which is never run"
-const DOLLAR = String.raw`\$\([^)]*\)?|\x60[^\x60]*\x60?|\$\{[^}]*\}?|\$\w+`
+/** Forgives what pasting leaves behind, and keeps every line in its place. */
+const tidied = (text: string): string =>
+  text
+    .replace(/\r\n?/g, "\n")
+    .replace(/^```/gm, FENCE)
+    .replace(/\\[ \t]+(?=\n[ \t]*-)/g, "\\")
+    .replace(/(?<=[^\s&>|])&(?=\w)/g, AMPERSAND)
 
-/** The next piece of a line, by the quote that is open. The last choice of each takes any character. */
-const PIECE: Readonly<Record<Quote, RegExp>> = {
-  "": new RegExp(String.raw`[^\s\\'"$\x60;&|<>#]+|\s+|\\\s*$|\\.|\$'|${DOLLAR}|&&|\|\||&?>[>&]?|[^]`, "y"),
-  "'": /[^']+|'/y,
-  '"': new RegExp(String.raw`[^\\"$\x60]+|\\[\\"$\x60]|\\$|${DOLLAR}|[^]`, "y"),
-  "$'": /[^\\']+|(?:\\x[\da-f]{1,2}|\\[0-7]{1,3}){1,4096}|\\u[\da-f]{1,4}|\\.|[^]/iy,
+const restored = (text: string): string => text.replaceAll(AMPERSAND, "&").replaceAll(FENCE, "```")
+
+const linesIn = (text: string, from: number, to: number): number => {
+  let count = 0
+  for (let at = text.indexOf("\n", from); at >= 0 && at < to; at = text.indexOf("\n", at + 1)) count++
+  return count
 }
 
-const CONTROLS: Readonly<Record<string, string>> = {
-  a: "\x07",
-  b: "\b",
-  e: "\x1b",
-  f: "\f",
-  n: "\n",
-  r: "\r",
-  t: "\t",
-  v: "\v",
+/** Goes through a script from top to bottom. It knows plain variables, follows no branch or loop, and runs nothing. */
+class Script {
+  readonly #own = new Map<string, string | undefined>()
+  readonly #environment: Variables
+
+  constructor(environment: Variables) {
+    this.#environment = environment
+  }
+
+  /** Gives `found` each command under `node`, those in substitutions too. */
+  visit(node: SyntaxNode, found: (command: Command) => void): void {
+    if (node.type === "For") this.#own.set(node.name.value, undefined)
+    forEachChild(node, (child) => this.visit(child, found))
+    if (node.type !== "Command") return
+    found(node)
+    const isBare = node.name === undefined
+    for (const each of isBare ? node.prefix : node.suffix) {
+      if (each.type === "Assignment")
+        this.#assign(each.name, each.append || each.value.type !== "Word" ? undefined : each.value)
+      else if (each.type === "Word" && node.name?.value === "read") this.#assign(each.value, undefined)
+    }
+  }
+
+  #assign(name: string, word: Word | undefined): void {
+    try {
+      this.#own.set(name, word && this.text(word))
+    } catch (cause) {
+      if (!(cause instanceof Unusable)) throw cause
+      this.#own.set(name, undefined)
+    }
+  }
+
+  text({ parts, value }: Pick<Word, "parts" | "value">): string {
+    let text = parts === undefined ? value : ""
+    for (const part of parts ?? []) {
+      if ((text += this.#part(part)).length > LIMITS.bodyBytes) throw new Unusable("it is too large")
+    }
+    return text
+  }
+
+  #variable(name: string): string | undefined {
+    return fromEnvironment(name) ?? (this.#own.has(name) ? this.#own.get(name) : this.#environment(name))
+  }
+
+  #part(part: WordPart): string {
+    if ("value" in part) return part.value
+    if (part.type === "DoubleQuoted") return this.text({ parts: part.parts, value: "" })
+    if (part.type === "BraceExpansion" || part.type === "ExtendedGlob") return this.text({ ...part, value: part.text })
+    const name = /^\$\{?(\w+)\}?$/.exec(part.text)?.[1]
+    if (name !== undefined) return this.#variable(name) ?? `${UNSET}${name}${UNSET}`
+    if (
+      part.type === "ParameterExpansion" &&
+      part.operation?.type === "Default" &&
+      /[-=]/.test(part.operation.operator)
+    )
+      return this.#variable(part.parameter) || this.text(part.operation.operand)
+    throw new Unusable("it uses a shell substitution, which is never run")
+  }
+
+  /** What a here-document or a here-string gives a command to read. */
+  input({ redirects }: Command): string | undefined {
+    const last = redirects.findLast(({ operator }) => operator.startsWith("<"))
+    if (last?.type === "HereString") return last.target && `${this.text(last.target)}\n`
+    if (last?.type === "Redirect") throw new Unusable("it reads standard input, or has a < outside quotes")
+    return last && this.#document(last)
+  }
+
+  #document({ body: { text, parts }, delimiter, operator }: HereDoc): string {
+    const value = delimiter?.quoted ? text : text.replace(/\\(?:\n|([\\$`]))/g, "$1")
+    return this.text({ parts, value }).replace(/^\t+/gm, (tabs) => (operator === "<<-" ? "" : tabs))
+  }
 }
 
-const ansiEscape = (piece: string): string => {
-  if (/^\\u[\da-f]/i.test(piece)) return String.fromCharCode(parseInt(piece.slice(2), 16))
-  if (!/^\\(?:x[\da-fA-F]|[0-7])/.test(piece)) return CONTROLS[piece[1] ?? ""] ?? piece.replace(/^\\(?=[\\'"?])/, "")
-  const codes = piece.split("\\").slice(1)
-  return Buffer.from(
-    codes.map((code) => (/^x/i.test(code) ? parseInt(code.slice(1), 16) : parseInt(code, 8))),
-  ).toString()
+/** What a command has to do with curl, if anything. */
+const callIn = (command: Command, script: Script, line: number): ShellCommand | undefined => {
+  const words = [command.name, ...command.args].filter((word) => word?.type === "Word")
+  const at = words.findIndex(({ value }) => !BEFORE_CURL.test(value))
+  if (!CURL.test(words[at]?.value ?? "")) {
+    const isHandedOn = words.some(({ value }) => /(?:^|\s)curl\s/.test(`${value} `)) && words.length > 1
+    return isHandedOn && !/^(?:echo|printf|which|type|-v)$/.test(words[at]!.value)
+      ? { line, problem: "it hands curl to another command, which is never run" }
+      : undefined
+  }
+  try {
+    const input = script.input(command)
+    return {
+      line,
+      args: words.slice(at + 1).map((word) => restored(script.text(word))),
+      input: input && restored(input),
+    }
+  } catch (cause) {
+    if (cause instanceof Unusable) return { line, problem: cause.why }
+    throw cause
+  }
 }
 
-/** Splits lines into commands and words as a POSIX shell does. It knows plain variables, and runs nothing. */
-export class Shell {
-  readonly commands: Array<ShellCommand> = []
-  /** The length of the command that is being read. */
-  size = 0
-  readonly #variables = new Map<string, string>()
-  #command: ShellCommand | undefined
-  #word: string | undefined
-  #quote: Quote = ""
-  #redirected = false
-  #piped = false
-
-  take(line: string, number: number): void {
-    this.size += line.length + 1
-    for (let at = 0; at < line.length && this.size <= LIMITS.bodyBytes;) {
-      const pattern = PIECE[this.#quote]
-      pattern.lastIndex = at
-      const piece = pattern.exec(line)![0]
-      at += piece.length
-      if (this.#quote === "" && piece === "#" && this.#word === undefined) break
-      this.#command ??= { line: number, words: [] }
-      if (at === line.length && /^\\\s*$/.test(piece) && (this.#quote === "" || this.#quote === '"')) return
-      if (this.#quote === "") this.#bare(piece, line[at])
-      else this.#quoted(piece)
+/** The calls of curl in a script, and the lines that are not valid shell. */
+export function* curlCommands(source: string, environment: Variables): Generator<ShellCommand> {
+  const script = new Script(environment)
+  let [text, line] = [tidied(source), 1]
+  while (text !== "") {
+    const { commands, errors = [] } = parse(text)
+    let [offset, reported] = [0, 0]
+    const lineAt = (position: number): number => {
+      if (position > offset) [line, offset] = [line + linesIn(text, offset, position), position]
+      return line
     }
-    if (this.size > LIMITS.bodyBytes) return
-    if (this.#quote === "") this.end()
-    else this.#add("\n")
-  }
-
-  end(): void {
-    this.#endWord()
-    const command = this.#command
-    if (command && this.size > LIMITS.bodyBytes) command.problem = "it is too large"
-    if (command && this.#quote !== "")
-      command.problem = "a quote in it is never closed, so the rest of the file is part of it"
-    if (command && command.words.length > 0 && !this.#assigns(command)) {
-      // What a command's output is piped into, such as jq, is no entry.
-      if (!this.#piped || command.words.includes("curl")) this.commands.push(command)
+    const invalid = ({ pos }: { pos: number }): ShellCommand => ({
+      line: lineAt(pos),
+      problem: "it is not valid shell (look at its quotes and brackets)",
+    })
+    for (const [index, statement] of commands.entries()) {
+      const calls: Array<ShellCommand> = []
+      const next = commands[index + 1]
+      const first = reported
+      while ((errors[reported]?.pos ?? Infinity) <= statement.end + (text[statement.end] === "\n" ? 0 : 1)) reported++
+      const isCut = next !== undefined && text[next.pos] === "-"
+      lineAt(statement.pos)
+      if (reported > first) calls.push(invalid(errors[first]!))
+      else
+        script.visit(statement, (command) => {
+          const call = callIn(command, script, lineAt(Math.min(command.pos, statement.end)))
+          if (call) calls.push(isCut ? { line: call.line, problem: "it lacks a \\ before its next line" } : call)
+        })
+      yield* calls
     }
-    this.#command = undefined
-    this.#piped = this.#redirected = false
-    this.size = 0
-  }
-
-  #assigns({ words, problem }: ShellCommand): boolean {
-    const pairs = (words[0] === "export" ? words.slice(1) : words).map((word) => /^(\w+)=([^]*)$/.exec(word))
-    if (!pairs.every((pair) => pair !== null)) return false
-    for (const [, name, value] of pairs) {
-      if (problem === undefined) this.#variables.set(name!, value!)
-      else this.#variables.delete(name!)
-    }
-    return problem === undefined
-  }
-
-  #add(text: string): void {
-    this.#word = (this.#word ?? "") + text
-  }
-
-  #endWord(): void {
-    if (this.#word === undefined) return
-    if (!this.#redirected) this.#command!.words.push(this.#word)
-    this.#word = undefined
-    this.#redirected = false
-  }
-
-  #bare(piece: string, next = " "): void {
-    if (piece === "'" || piece === '"' || piece === "$'") {
-      this.#quote = piece
-      this.#add("")
-    } else if (piece === "&" && this.#word !== undefined && /\S/.test(next)) {
-      // An unquoted query string: a shell would cut it here, which nobody means.
-      this.#add(piece)
-    } else if (/^(?:;|&&?|\|\|?)$/.test(piece)) {
-      this.end()
-      this.#piped = piece === "|"
-    } else if (/^(?:&?>|<)/.test(piece)) {
-      if (/^\d$/.test(this.#word ?? "")) this.#word = undefined
-      if (piece === "<") this.#command!.problem ??= "it reads standard input"
-      this.#endWord()
-      this.#redirected = true
-    } else if (/^\s/.test(piece)) this.#endWord()
-    else this.#expanded(piece)
-  }
-
-  #quoted(piece: string): void {
-    if (piece === this.#quote.at(-1)) this.#quote = ""
-    else if (this.#quote === '"') this.#expanded(piece)
-    else this.#add(this.#quote === "$'" && piece.startsWith("\\") ? ansiEscape(piece) : piece)
-  }
-
-  #expanded(piece: string): void {
-    if (!/^(?:\$.|`)/.test(piece)) return this.#add(piece.length === 2 && piece[0] === "\\" ? piece[1]! : piece)
-    const name = /^\$\{?(\w+)\}?$/.exec(piece)?.[1]
-    const value = name === undefined ? undefined : (fromEnvironment(name) ?? this.#variables.get(name))
-    if (name === undefined) this.#command!.problem ??= SUBSTITUTION
-    this.size += value?.length ?? 0
-    this.#add(value ?? `${UNSET}${name}${UNSET}`)
+    // The parser stops at what it cannot place, such as a line of prose. The lines after it still count.
+    const stop = errors.at(-1)
+    if (stop === undefined || stop.pos < (commands.at(-1)?.end ?? 0)) return
+    if (reported < errors.length) yield invalid(stop)
+    const rest = text.indexOf("\n", stop.pos) + 1 || text.length
+    lineAt(rest)
+    text = text.slice(rest)
   }
 }

@@ -5,20 +5,23 @@ import { percentEncoded, Unusable } from "./draft.ts"
 
 export type Variables = (name: string) => string | undefined
 
+export const environmentName = (name: string): string => `HARNESS_VAR_${name.replace(/\W/g, "_")}`
+
 /** The only part of the environment that a traffic file can read. It wins over the file's own values. */
-export const fromEnvironment: Variables = (name) => process.env[`HARNESS_VAR_${name.replace(/\W/g, "_")}`]
+export const fromEnvironment: Variables = (name) => process.env[environmentName(name)]
 
 export const unset = (name: string): Unusable =>
   new Unusable(
     // What stands between braces may be data, unless it looks like a name.
-    /^[A-Za-z_][A-Za-z_.-]{0,30}\d?$/.test(name)
-      ? `the variable ${name} has no value (set HARNESS_VAR_${name.replace(/\W/g, "_")})`
+    /^\$?[A-Za-z_][A-Za-z_.-]{0,30}\d?$/.test(name)
+      ? `the variable ${name} has no value (set ${environmentName(name)})`
       : "it uses a variable that has no value",
   )
 
 /** The generated values that REST Client, JetBrains and Postman have in common. */
 const generated = (expression: string): string | undefined => {
-  const [isInt, min = 0, max = 1000] = /^\$randomInt(?: +(-?\d{1,14}) +(-?\d{1,14}))?$/.exec(expression) ?? []
+  const [isInt, min = 0, max = 1000] =
+    /^\$random(?:Int|\.integer)(?:[ (]+(-?\d{1,14})[ ,]+(-?\d{1,14})\)?)?$/.exec(expression) ?? []
   if (isInt && Number(min) < Number(max)) return String(randomInt(Number(min), Number(max)))
   if (/^\$(?:guid|uuid|random\.uuid|randomUUID)$/.test(expression)) return randomUUID()
   if (expression === "$timestamp") return String(Math.floor(Date.now() / 1000))

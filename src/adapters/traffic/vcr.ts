@@ -2,6 +2,7 @@ import { type Header, headerOf } from "../../kernel/model/exchange.ts"
 import type { RawResponse } from "../../kernel/model/raw.ts"
 import { attempt, decodedResponse, type Draft, inBatches, type Pass, Unusable } from "./draft.ts"
 import { memberOf, membersOf } from "./json.ts"
+import { fromEnvironment, unset, type Variables } from "./variables.ts"
 import { scalarText } from "./yaml.ts"
 
 // The cassettes of Ruby's VCR, vcrpy, Betamax and go-vcr differ only in a few names.
@@ -29,7 +30,12 @@ const responseOf = (response: unknown): RawResponse | undefined => {
   return isEncoded ? { status, headers, body } : decodedResponse(status, headers, body)
 }
 
-const draftOf = (interaction: unknown): Draft => {
+/** What a recorder filtered out stands as `<NAME>` or `<<NAME>>`. */
+const PLACEHOLDER = /<<?([A-Z][A-Z\d_]+)>>?/g
+
+const draftOf = (interaction: unknown, environment: Variables): Draft => {
+  const filled = (text: string): string =>
+    text.replace(PLACEHOLDER, (whole, name: string) => fromEnvironment(name) ?? environment(name) ?? whole)
   const request = memberOf(interaction, "request")
   const method = scalarText(memberOf(request, "method"))
   const url = scalarText(memberOf(request, "uri") ?? memberOf(request, "url"))
@@ -40,17 +46,21 @@ const draftOf = (interaction: unknown): Draft => {
   const headers = headersOf(request)
   if (body.length === 0 && Number(headerOf(headers, "content-length")) > 0)
     throw new Unusable("the cassette left out its body")
+  const [, host] = /^(?:https?:\/\/)?<<?(\w+)>/.exec(filled(url)) ?? []
+  if (host !== undefined) throw unset(host)
   // Ruby writes the method as a symbol.
   return {
     method: method.replace(/^:/, ""),
-    url,
-    headers,
-    body,
+    url: filled(url),
+    headers: headers.map(([name, value]) => [name, filled(value)]),
+    body: typeof body === "string" ? filled(body) : body,
     response: responseOf(memberOf(interaction, "response")),
   }
 }
 
 export const readVcr =
-  (interactions: ReadonlyArray<unknown>): Pass =>
+  (interactions: ReadonlyArray<unknown>, environment: Variables): Pass =>
   () =>
-    inBatches(interactions, (interaction, number) => attempt(`interaction ${number}`, () => draftOf(interaction)))
+    inBatches(interactions, (interaction, number) =>
+      attempt(`interaction ${number}`, () => draftOf(interaction, environment)),
+    )

@@ -24,7 +24,7 @@ test.each([
   [{ content: { "application/json": { example: { k: 1 } } } }, ["GET /a?p=%7B%22k%22%3A1%7D"]],
   [{ examples: { low: { value: 0 }, off: { value: false } } }, ["GET /a?p=0", "GET /a?p=false"]],
   [{ in: "header", required: true, schema: { enum: ["x", "y"] } }, ["GET /a | p: x"]],
-  [{ required: true, schema: { type: "string" } }, ["operation 1: its parameter 1 is required and has no example"]],
+  [{ required: true, schema: { type: "string" } }, ["GET /a: its parameter p has no example (set HARNESS_VAR_p)"]],
 ])("writes the parameter %j", async (parameter, expected) => {
   expect(await withParameter(parameter)).toEqual(expected)
 })
@@ -55,9 +55,7 @@ test("follows a $ref to a file beside it, and none to a server or a file elsewhe
   const beside = { "shared parts.yaml": "p: { name: p, in: query, example: 1.0 }" }
   expect(await read({ ...paths, "/far": { $ref: `${server.url}/far.json` } }, beside)).toEqual([
     "GET /0?p=1.0",
-    ...["operation 2", "operation 3", "operation 4", "unread path 1"].map(
-      (place) => `${place}: it depends on a $ref that is remote or broken`,
-    ),
+    ...["GET /1", "GET /2", "GET /3", "/far"].map((place) => `${place}: it depends on a $ref that is remote or broken`),
   ])
   expect(server.seen).toEqual([])
 })
@@ -65,5 +63,5 @@ test("follows a $ref to a file beside it, and none to a server or a file elsewhe
 test("skips an example that aliases blow up", async () => {
   const levels = Array.from({ length: 30 }, (_, at) => `x-${at + 1}: &a${at + 1} [*a${at}, *a${at}]`).join("\n")
   const text = `openapi: 3.0.0\nx-0: &a0 [1]\n${levels}\npaths: { /a: { put: { requestBody: { content: { application/json: { example: *a30 } } } } } }`
-  expect(await requests(saved("api.yaml", text))).toEqual(["operation 1: its example is too large, or holds itself"])
+  expect(await requests(saved("api.yaml", text))).toEqual(["PUT /a: its example is too large, or holds itself"])
 })

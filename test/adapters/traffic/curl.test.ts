@@ -2,11 +2,12 @@ import { FastCheck } from "effect"
 import fs from "node:fs"
 import path from "node:path"
 import { expect, test } from "vitest"
-import { Shell } from "../../../src/adapters/traffic/shell.ts"
+import { curlCommands } from "../../../src/adapters/traffic/shell.ts"
 import { shellWord } from "../../../src/kernel/model/text.ts"
 import { requests, sample, saved } from "./reading.ts"
 
 const read = (text: string) => requests(saved("commands.txt", text, { "body.txt": "a=1\nb" }))
+const INVALID = "it is not valid shell (look at its quotes and brackets)"
 const FORM = "content-type: application/x-www-form-urlencoded"
 
 test("reads a script with variables, continuations and pipes", async () => {
@@ -36,6 +37,19 @@ test.each([
     'curl ^"http://a.example/?a=1^&b=2^" ^\n  --data-raw ^"^{^\\^"a^\\^":^\n\n1^}^" &\ncurl a.example/2',
     [`POST /?a=1&b=2 | ${FORM} | {"a":\n1}`, "GET /2"],
   ],
+  ['curl "http://a.example/" --data-raw "{""a"":""""}" -H "A: "%"41"', [`POST / | A: %41 | ${FORM} | {"a":""}`]],
+  [
+    'B="${1:-http://a.example/v1}"\nR=$(curl -s "$B/a" \\\n -H "A: 1")\nI=$(echo "$R" | cut -d\'"\' -f4)\necho "it\'s $I"\nif curl "$B/b"; then curl "$B/$I"; fi',
+    ["GET /v1/a | A: 1", "GET /v1/b", "line 6: the variable I has no value (set HARNESS_VAR_I)"],
+  ],
+  [
+    "N=1\ncurl a.example --data-binary @- <<END\nit's $N\nEND\ncurl a.example/2",
+    [`POST / | ${FORM} | it's 1\n`, "GET /2"],
+  ],
+  [
+    "List them (all):\n```sh\ncurl a.example/1 --no-location\n```\ncurl a.example/2\n  -H 'A: 1'",
+    [`line 1: ${INVALID}`, "GET /1", "line 5: it lacks a \\ before its next line"],
+  ],
 ])("reads %j", async (text, expected) => {
   expect(await read(text)).toEqual(expected)
 })
@@ -52,7 +66,7 @@ test.each([
   ["curl a.example -d @-", "it reads standard input"],
   ["curl a.example/[1-9]", "its URL is a curl range or list (add -g if it is meant as it stands)"],
   ["curl a.example -H A: b", "one of its arguments is neither an option nor a URL"],
-  ["curl a.example -d 'a\ncurl b.example", "a quote in it is never closed, so the rest of the file is part of it"],
+  ["curl a.example -d 'a\ncurl b.example", INVALID],
 ])("skips %j", async (text, why) => {
   expect(await read(text)).toEqual([`line 1: ${why}`])
 })
@@ -62,7 +76,6 @@ test("runs no substitution and no other command", async () => {
   expect(await read(`curl "a.example/$(touch ${mark})"\ncurl a.example/\`touch ${mark}\`\ntouch ${mark}`)).toEqual([
     "line 1: it uses a shell substitution, which is never run",
     "line 2: it uses a shell substitution, which is never run",
-    "line 3: it is not a curl command",
   ])
   expect(fs.existsSync(mark)).toBe(false)
 })
@@ -70,13 +83,8 @@ test("runs no substitution and no other command", async () => {
 test("any words come back from their quoted form", () => {
   const word = FastCheck.string({ unit: FastCheck.constantFrom(..."a \n\\'\"$`#;&|<>(){}é\u00a0") })
   const property = FastCheck.property(FastCheck.array(word), (words) => {
-    const shell = new Shell()
-    ;["curl", ...words]
-      .map(shellWord)
-      .join(" ")
-      .split("\n")
-      .forEach((line, at) => shell.take(line, at + 1))
-    expect(shell.commands).toEqual([{ line: 1, words: ["curl", ...words] }])
+    const script = ["curl", ...words].map(shellWord).join(" ")
+    expect([...curlCommands(script, () => undefined)]).toEqual([{ line: 1, args: words }])
   })
   FastCheck.assert(property, { seed: 11, numRuns: 500 })
 })

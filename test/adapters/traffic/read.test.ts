@@ -160,8 +160,8 @@ test.each([
   expect((await requests(saved(name, content()))).map((request) => request.slice(0, start.length))).toEqual([start])
 })
 
-test("refuses shell variables that double past the limit", async () => {
-  expect(await refusal(saved("a.sh", `A=x\n${"A=$A$A$A$A$A$A$A$A\n".repeat(20)}curl a.example/$A`))).toContain(
-    "larger than the limit",
-  )
+test("gives up a shell variable that doubles past the limit", async () => {
+  expect(await requests(saved("a.sh", `A=x\n${"A=$A$A$A$A$A$A$A$A\n".repeat(20)}curl a.example/$A`))).toEqual([
+    expect.stringMatching(/^line 22: /),
+  ])
 })

@@ -16,8 +16,10 @@ export function saved(name: string, content: string | Buffer | object, beside: R
   return path.join(folder, name)
 }
 
-export const reading = (file: string, host?: string) =>
-  Effect.flatMap(readTraffic(file, { host }), ({ entries }) => Effect.map(Stream.runCollect(entries), Chunk.toArray))
+export const reading = (file: string, host?: string, env?: string) =>
+  Effect.flatMap(readTraffic(file, { host, env }), ({ entries }) =>
+    Effect.map(Stream.runCollect(entries), Chunk.toArray),
+  )
 
 export const entries = (file: string, host?: string) => Effect.runPromise(reading(file, host))
 

@@ -97,6 +97,7 @@ export const recordTraffic = (
           const request = outgoing(batch[at]!.request)
           const response = await driver.send(request)
           await kept[at - 1]
+          if (!("failure" in response)) batch[at]!.answered?.(response)
           keep(batch[at]!, request, "failure" in response ? response : { response })
           await sink.room()
         }
