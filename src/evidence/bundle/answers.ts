@@ -19,7 +19,7 @@ import { BUNDLE_VERSION } from "./layout.ts"
 const AS_RECORDED = 0
 const AS_PREVIOUS = 1
 
-/** What is left out is as recorded. `effects` and `carried` are stored whole. */
+/** What is left out is as recorded. `effects`, `carried` and `checks` are stored whole. */
 interface Delta extends Omit<Answered, "response"> {
   status?: number
   /** A number stands for the header in the same position of the recording, or of the side's previous answer. */
@@ -68,7 +68,7 @@ const splicesOf = (recorded: Body, live: Body): Delta["splices"] => {
   ])
 }
 
-const deltaOf = ({ response, effects, carried }: Answered, recorded: Response, previous: Response): Delta => {
+const deltaOf = ({ response, effects, carried, checks }: Answered, recorded: Response, previous: Response): Delta => {
   const isSame = isSameBody(response.body, recorded.body)
   const splices = isSame ? undefined : splicesOf(recorded.body, response.body)
   return {
@@ -78,6 +78,7 @@ const deltaOf = ({ response, effects, carried }: Answered, recorded: Response, p
     body: isSame || splices !== undefined ? undefined : response.body,
     effects,
     carried,
+    checks,
   }
 }
 
@@ -105,6 +106,7 @@ const answerOf = (delta: Delta, recorded: Response, previous: Response): Answere
     },
     ...(delta.effects && { effects: delta.effects }),
     ...(delta.carried && { carried: delta.carried }),
+    ...(delta.checks && { checks: delta.checks }),
   }
 }
 

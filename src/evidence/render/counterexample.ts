@@ -4,6 +4,7 @@ import { counted } from "./numbers.ts"
 import { GLYPHS } from "./status-line.ts"
 import { MARKDOWN } from "./style.ts"
 import {
+  alsoLines,
   causeLine,
   counterexampleOf,
   coverageLine,
@@ -44,7 +45,8 @@ const withCauses = (report: Report, lead: ReadonlyArray<string>): Array<string> 
   return [...lead, ...bullets([...groups.slice(0, room).map((group) => causeLine(MARKDOWN, group)), ...oracles])]
 }
 
-const diverged = (report: Report, { id, difference, fixture }: Shown): Array<string> => {
+const diverged = (report: Report, shown: Shown): Array<string> => {
+  const { id, difference, fixture } = shown
   const note = noteOf(difference)
   const where = fixture === undefined ? "Found by an oracle" : `Request ${requestLine(MARKDOWN, fixture.request, 100)}`
   const isCritical = fixture !== undefined && fixture === report.findings.critical
@@ -59,7 +61,7 @@ const diverged = (report: Report, { id, difference, fixture }: Shown): Array<str
     "",
     ...table(fixture === undefined ? ["Field", "Source", "Feed"] : ["Field", "Legacy", "Candidate"], [values]),
     "",
-    ...bullets(minimizedLines(MARKDOWN, report)),
+    ...bullets([...alsoLines(MARKDOWN, shown), ...minimizedLines(MARKDOWN, report)]),
   ])
 }
 

@@ -1,7 +1,9 @@
+import { hidesValues } from "../../kernel/judge/propose.ts"
 import type { DivergenceGroup, FieldDiff, FixtureDiff, NoisyField } from "../../kernel/model/findings.ts"
 import { type OracleReport, sampleOf } from "../../kernel/model/oracle.ts"
 import { type Obstacle, remedyOf } from "../../kernel/model/reason.ts"
 import type { Report } from "../../kernel/model/report.ts"
+import { shellWord } from "../../kernel/model/text.ts"
 import { ABSENT, type Verdict } from "../../kernel/model/verdict.ts"
 import { ruleCommand } from "../../kernel/rules/command.ts"
 import { curlLine } from "./curl.ts"
@@ -69,6 +71,15 @@ export const counterexampleOf = ({ verdict: { counterexample }, findings }: Repo
   return { id, difference, fixture }
 }
 
+/** What else differs in the counterexample. Behind a status it is the body that says why. */
+export const alsoLines = (style: Style, { difference, fixture }: Shown): Array<string> => {
+  const others = fixture?.differences.filter((other) => other !== difference) ?? []
+  const first = others.find(({ field }) => field.startsWith("response.body")) ?? others[0]
+  if (first === undefined) return []
+  const more = others.length - 1 + fixture!.unlisted
+  return [`Also ${differenceLine(style, first, VALUE_WIDTH)}${more > 0 ? `, and ${count(more)} more` : ""}`]
+}
+
 const command = (style: Style, text: string): string =>
   text.length <= COMMAND_WIDTH ? style.code(text) : `too long for one screen, see ${style.link(DIFF_INDEX, DIFF_INDEX)}`
 
@@ -94,8 +105,8 @@ export const minimizedLines = (style: Style, report: Report): Array<string> => {
 }
 
 export const causeLine = (style: Style, { count: fixtures, field, change, example }: DivergenceGroup): string =>
-  `${counted(fixtures, "fixture")}: ${style.code(clipField(field, 80))} ${style.prose(clip(change, 60))}, ` +
-  `as in ${arrow(style, example.difference, VALUE_WIDTH / 2)}`
+  `${counted(fixtures, "fixture")}: ${style.code(clipField(field, 80))} ${style.prose(clip(change, 60))}` +
+  (field === "response.status" ? "" : `, as in ${arrow(style, example.difference, VALUE_WIDTH / 2)}`)
 
 export const oracleLine = (style: Style, oracle: OracleReport, time: string): string => {
   const name = `Oracle ${style.code(oracle.name)}`
@@ -119,5 +130,10 @@ export const noiseOf = ({ verdict, findings }: Report): ReadonlyArray<NoisyField
 export const noiseLine = (style: Style, { field, fixtures, example }: NoisyField): string =>
   `${counted(fixtures, "fixture")}: ${differenceLine(style, { ...example, field }, VALUE_WIDTH)}`
 
-export const proposalLine = (style: Style, adapter: string, { proposal }: NoisyField): string =>
-  proposal === undefined ? "No rule should cover this." : command(style, ruleCommand(adapter, proposal))
+export const proposalLine = (style: Style, adapter: string, { proposal }: NoisyField): string => {
+  if (proposal === undefined) return "No rule should cover this."
+  // One pass cannot tell noise from a value that has changed for good.
+  return hidesValues(proposal)
+    ? `Noise, or a change in legacy? This replays it to tell: ${command(style, `harness selfcheck ${shellWord(adapter)}`)}`
+    : command(style, ruleCommand(adapter, proposal))
+}

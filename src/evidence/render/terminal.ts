@@ -4,6 +4,7 @@ import { counted } from "./numbers.ts"
 import { statusLine } from "./status-line.ts"
 import { PLAIN } from "./style.ts"
 import {
+  alsoLines,
   causeLine,
   counterexampleOf,
   coverageLine,
@@ -37,6 +38,7 @@ const counterexampleLines = (report: Report): Array<string> => {
       ? `An oracle's gap at event ${PLAIN.code(id)}`
       : `${requestLine(PLAIN, fixture.request, 100)} (${PLAIN.code(id)})`,
     differenceLine(PLAIN, difference, VALUE_WIDTH),
+    ...alsoLines(PLAIN, shown),
     ...(report.minimized?.shrunk ? minimizedLines(PLAIN, report) : []),
   ]
 }

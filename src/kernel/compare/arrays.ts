@@ -8,9 +8,10 @@ const ANY_INDEX = -1
 
 /** Compares each element with its partner. An element that only the live side has stands past the recorded ones. */
 const comparePartners = (walk: Walk, a: Value, b: Value, cursor: RuleCursor, partners: Partners): void => {
-  for (const [at, partner] of partners.entries()) walk.child(at, a.children[at], b.children[partner], cursor)
+  for (let at = 0; at < partners.length; at++)
+    walk.child(at, a.children[at], b.children[partners[at]!], cursor.child(at))
   for (const [n, extra] of unpartnered(partners, b.children.length).entries()) {
-    walk.child(a.children.length + n, undefined, b.children[extra], cursor)
+    walk.child(a.children.length + n, undefined, b.children[extra], cursor.child(a.children.length + n))
   }
 }
 
@@ -30,7 +31,7 @@ const match = (
     hasIds: walk.hasIds,
     agree: (ours, theirs) => {
       const windBack = mark(walk)
-      walk.child(ANY_INDEX, recorded[ours], live[theirs], cursor)
+      walk.child(ANY_INDEX, recorded[ours], live[theirs], cursor.child(ANY_INDEX))
       return windBack().differences.length === 0
     },
   })
@@ -56,13 +57,15 @@ const alignLanes = (walk: Walk, a: Value, b: Value, cursor: RuleCursor): Partner
   return partners
 }
 
-const hasLanes = (effects: Value): boolean => new Set(effects.traits?.lanes).size > 1
+/** Order within a lane counts by contract, so no rule is missing where it differs. */
+const hasLanes = ({ traits }: Value): boolean =>
+  traits?.lanes !== undefined && traits.lanes.length > 1 && traits.lanes.some((lane) => lane !== -1)
 
 /** Text that gained or lost a line would differ in every later one, so only the first counts. */
 const compareLines = (walk: Walk, a: Value, b: Value, cursor: RuleCursor): void => {
   const before = walk.differences.length
   for (let at = 0; at < Math.max(a.children.length, b.children.length); at++) {
-    walk.child(at, a.children[at], b.children[at], cursor)
+    walk.child(at, a.children[at], b.children[at], cursor.child(at))
     if (a.children.length !== b.children.length && walk.differences.length > before) return
   }
 }
@@ -74,7 +77,7 @@ const compareInOrder = (walk: Walk, a: Value, b: Value, cursor: RuleCursor): voi
   let differing = 0
   for (let at = 0; at < Math.max(ours.length, theirs.length); at++) {
     const before = walk.differences.length
-    walk.child(at, ours[at], theirs[at], cursor)
+    walk.child(at, ours[at], theirs[at], cursor.child(at))
     if (walk.differences.length > before) differing++
   }
   if (differing < 2 || ours.length !== theirs.length) return
@@ -92,7 +95,7 @@ const compareInOrder = (walk: Walk, a: Value, b: Value, cursor: RuleCursor): voi
 export const compareArrays = (walk: Walk, a: Value, b: Value, cursor: RuleCursor): void => {
   const rule = ruleOfKind(cursor, "unordered")
   if (rule === undefined && a.traits?.lines) return compareLines(walk, a, b, cursor)
-  if (a === b || (rule === undefined && (a.traits === undefined || !(hasLanes(a) || hasLanes(b))))) {
+  if (a === b || (rule === undefined && !hasLanes(a) && !hasLanes(b))) {
     return compareInOrder(walk, a, b, cursor)
   }
   if (cursor.marked && walk.postpone()) return

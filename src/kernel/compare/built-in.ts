@@ -57,6 +57,7 @@ export const BUILT_IN_NORMALIZATIONS: ReadonlyArray<string> = [
   "In forms and multipart bodies, the order of differently named fields does not count. In event streams, comments do not.",
   "Each side's own origin counts as the same text, shown as own-origin.invalid. A Location may leave it out.",
   "The order and letter case of header names do not count, and repeats of one header are joined.",
+  "The items of allow, vary, cache-control and the access-control lists may come in any order, and so may the parameters of content-type, content-disposition and link, quoted or not. A cookie's domain is compared without a leading dot.",
   "Side effects keep their order within one message key or one row, but not across them.",
   "On messages, W3C and B3 tracing headers are not compared.",
   `On outbound calls, these headers are not compared either: ${UNCOMPARED_CALL_HEADERS.join(", ")}.`,

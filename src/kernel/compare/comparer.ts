@@ -1,20 +1,14 @@
 import { bodyValue } from "../formats/body.ts"
 import type { Answered, Pairing } from "../model/answer.ts"
 import type { Policy } from "../model/basis.ts"
-import { mediaTypeOf, type Observation, type Request, type Response } from "../model/exchange.ts"
+import { mediaTypeOf, type Observation, type Response } from "../model/exchange.ts"
 import type { Rule } from "../model/rule.ts"
 import { type CompiledRules, compileRules, type RuleCursor } from "../rules/compiled.ts"
-import { withoutQuery } from "../rules/scope.ts"
 import type { Value } from "../value/value.ts"
 import { type Comparison, diff } from "./differ.ts"
+import { Ids, type Step } from "./ids.ts"
 import { hasSameHead, headerFilter, observationValue, sharingHead } from "./observation.ts"
-import { LONG_ID, Renaming } from "./renaming.ts"
-
-/** A request and what it is expected to do. */
-export interface Step {
-  readonly request: Request
-  readonly observed: Observation
-}
+import { Renaming } from "./renaming.ts"
 
 /** A step, read once for all the answers that it is compared with. */
 export interface Reading {
@@ -33,21 +27,22 @@ export interface Comparer {
   readonly compareValue: (reading: Reading, live: Value, renaming: Renaming) => Comparison
 }
 
-const namesId = ({ method, path, body }: Request, id: string): boolean =>
-  id.length >= LONG_ID
-    ? path.includes(id) || (body.kind === "text" && body.text.includes(id))
-    : method !== "POST" && withoutQuery(path).endsWith(`/${id}`)
-
-const hasSameBody = (a: Response, b: Response): boolean =>
-  (a.body === b.body || (a.body.kind === "text" && b.body.kind === "text" && a.body.text === b.body.text)) &&
-  mediaTypeOf(a.headers) === mediaTypeOf(b.headers)
+/** The answer's body, sharing what it can with the recording's. */
+const liveBody = ({ step, body: like }: Reading, { headers, body }: Response): Value => {
+  const recorded = step.observed.response
+  if (headers !== recorded.headers && mediaTypeOf(headers) !== mediaTypeOf(recorded.headers))
+    return bodyValue(headers, body)
+  const isSame =
+    body === recorded.body ||
+    (body.kind === "text" && recorded.body.kind === "text" && body.text === recorded.body.text)
+  return isSame ? like : bodyValue(headers, body, like)
+}
 
 export const makeComparer = (rules: ReadonlyArray<Rule>, policy: Pick<Policy, "headers"> = {}): Comparer => {
   const compiled = compileRules(rules)
-  const { hasIds, idNames } = compiled
   const isCompared = headerFilter(policy.headers)
   const compareValue: Comparer["compareValue"] = ({ step, value, cursor }, live, renaming) =>
-    diff(value, live, cursor, { hasIds, idNames, renaming, isPinned: (id) => namesId(step.request, id) })
+    diff(value, live, cursor, new Ids(compiled, renaming, step))
   return {
     rules: compiled,
     compareValue,
@@ -59,8 +54,7 @@ export const makeComparer = (rules: ReadonlyArray<Rule>, policy: Pick<Policy, "h
     },
     compare: (reading, answer, renaming) => {
       const { response } = answer
-      const isSame = hasSameBody(reading.step.observed.response, response)
-      const body = isSame ? reading.body : bodyValue(response.headers, response.body, reading.body)
+      const body = liveBody(reading, response)
       const live = hasSameHead(reading.step.observed.response, response, isCompared)
         ? sharingHead(reading.value, answer, body)
         : observationValue(answer, body, isCompared)

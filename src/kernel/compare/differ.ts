@@ -1,18 +1,15 @@
-import { type CompiledRule, type CompiledRules, type RuleCursor, ruleOfKind } from "../rules/compiled.ts"
-import { canonicalNumber } from "../value/decimal.ts"
+import { holdsToken } from "../model/token.ts"
+import { type CompiledRule, type RuleCursor, ruleOfKind } from "../rules/compiled.ts"
+import { isSameNumber } from "../value/decimal.ts"
 import { isSameInstant } from "../value/timestamp.ts"
-import { groupBy, isContainer, isScalar, Value } from "../value/value.ts"
+import { isContainer, isScalar, Value } from "../value/value.ts"
 import { compareArrays } from "./arrays.ts"
 import type { Difference, Excluded } from "./difference.ts"
-import { idsInLinks, isLink, isRenamedLink } from "./links.ts"
+import type { Ids } from "./ids.ts"
+import { noteOnMasked } from "./masked.ts"
+import { compareObjects } from "./objects.ts"
 import { idOf, type Renaming } from "./renaming.ts"
-import type { Walk } from "./walk.ts"
-
-export interface Ids extends Pick<CompiledRules, "hasIds" | "idNames"> {
-  readonly renaming: Renaming
-  /** Whether the request itself names a recorded id, so that no answer may rename it. */
-  readonly isPinned: (id: string) => boolean
-}
+import type { Remarks, Walk } from "./walk.ts"
 
 export interface Comparison {
   readonly differences: ReadonlyArray<Difference>
@@ -26,11 +23,9 @@ const isIdentical = (a: Value, b: Value): boolean =>
   (a.type === b.type && a.text === b.text && (isContainer(a) ? a.text !== "" : a.traits?.attributes === undefined))
 
 const isEqualLeaf = (a: Value, b: Value): boolean =>
-  a.type === b.type &&
-  (a.text === b.text || (a.type === "number" && canonicalNumber(a.text) === canonicalNumber(b.text)))
+  a.type === b.type && (a.type === "number" ? isSameNumber(a.text, b.text) : a.text === b.text)
 
-const isSameList = (a: ReadonlyArray<string>, b: ReadonlyArray<string>): boolean =>
-  a === b || (a.length === b.length && a.every((key, at) => key === b[at]))
+const mayHoldLink = (value: Value): boolean => value.text.includes("/") || (isContainer(value) && value.text === "")
 
 /** One walk over two values. This is the only definition of equality. */
 class Differ implements Walk {
@@ -40,31 +35,38 @@ class Differ implements Walk {
   readonly hasIds: boolean
   /** Set when something was judged before every id was known. */
   wantsIds = false
+  /** Set when an id was renamed that a URL may hold, so that a URL which stayed the same may be wrong. */
+  wantsLinks = false
   private readonly path: Array<string | number> = []
 
   constructor(
     private readonly ids: Ids,
     /** Leaves out unordered arrays that hold ids, which are best matched once the ids around them are paired. */
     private readonly isFirstLook: boolean,
+    private readonly readsLinks: boolean,
   ) {
     this.renaming = ids.renaming
-    this.hasIds = ids.hasIds
+    this.hasIds = ids.rules.hasIds
   }
 
-  child(step: string | number, a: Value | undefined, b: Value | undefined, parent: RuleCursor): void {
-    const cursor = parent.child(step)
-    if (a !== undefined && b !== undefined && !cursor.marked && isIdentical(a, b)) return
+  child(step: string | number, a: Value | undefined, b: Value | undefined, cursor: RuleCursor): void {
+    const isSettled = a !== undefined && b !== undefined && !cursor.marked && isIdentical(a, b)
+    if (isSettled && !(this.readsLinks && mayHoldLink(a))) return
     this.path.push(step)
     this.compare(a, b, cursor)
     this.path.pop()
   }
 
-  report(nature: Difference["nature"], recorded?: Value, live?: Value, more?: Pick<Difference, "note" | "key">): void {
+  report(nature: Difference["nature"], recorded?: Value, live?: Value, more?: Remarks): void {
     this.differences.push({ path: this.path.slice(), nature, recorded, live, ...more })
   }
 
   exclude(rule: CompiledRule): void {
     this.excluded.push({ path: this.path.slice(), ruleId: rule.id })
+  }
+
+  awaitIds(): void {
+    this.wantsIds = true
   }
 
   postpone(): boolean {
@@ -76,11 +78,14 @@ class Differ implements Walk {
     const ignore = ruleOfKind(cursor, "ignore")
     if (ignore !== undefined) return a && b && isIdentical(a, b) ? undefined : this.exclude(ignore)
     if (a === undefined || b === undefined) return this.compareWithAbsent(a, b, cursor)
-    if (a.type === "object" && b.type === "object") return this.compareObjects(a, b, cursor)
+    if (a.type === "object" && b.type === "object") return compareObjects(this, a, b, cursor)
     if (a.type === "array" && b.type === "array") return compareArrays(this, a, b, cursor)
-    this.compareLeaves(a, b, cursor)
+    const idRule = ruleOfKind(cursor, "id")
+    if (idRule !== undefined && a.type === b.type && isScalar(a) && a.text !== "" && b.text !== "")
+      this.compareIds(a, b, idRule)
+    else this.compareLeaves(a, b, cursor)
     if (a.traits?.attributes && b.traits?.attributes)
-      this.compareObjects(a.traits.attributes, b.traits.attributes, cursor)
+      compareObjects(this, a.traits.attributes, b.traits.attributes, cursor)
   }
 
   private compareWithAbsent(a: Value | undefined, b: Value | undefined, cursor: RuleCursor): void {
@@ -91,77 +96,43 @@ class Differ implements Walk {
     else this.exclude(rule)
   }
 
-  private compareObjects(a: Value, b: Value, cursor: RuleCursor): void {
-    const { keys, children } = a
-    const theirs = b.children
-    if (isSameList(keys, b.keys)) {
-      for (let at = 0; at < keys.length; at++) this.child(keys[at]!, children[at], theirs[at], cursor)
-    } else {
-      // A repeated key pairs with its repeat, in order.
-      const unpaired = groupBy([...b.keys.keys()].reverse(), (at) => b.keys[at]!)
-      for (const [at, key] of keys.entries())
-        this.child(key, children[at], theirs[unpaired.get(key)?.pop() ?? -1], cursor)
-      for (const at of [...unpaired.values()].flat().sort((x, y) => x - y))
-        this.child(b.keys[at]!, undefined, theirs[at], cursor)
-    }
-    if (a.traits?.order !== undefined && b.traits?.order !== undefined)
-      this.compareOrder(a.traits.order, b.traits.order, cursor)
-  }
-
-  /** The order of an XML element's children, among the names that both sides have equally often. */
-  private compareOrder(ours: ReadonlyArray<string>, theirs: ReadonlyArray<string>, cursor: RuleCursor): void {
-    if (isSameList(ours, theirs)) return
-    const [ourCounts, theirCounts] = [groupBy(ours, String), groupBy(theirs, String)]
-    const isShared = (name: string): boolean => ourCounts.get(name)?.length === theirCounts.get(name)?.length
-    const [a, b] = [ours.filter(isShared), theirs.filter(isShared)]
-    if (isSameList(a, b)) return
-    const rule = ruleOfKind(cursor, "unordered")
-    if (rule !== undefined) return this.exclude(rule)
-    const nature = a.includes("#text") ? "changed" : "reordered"
-    this.report(nature, Value.array(a.map(Value.string)), Value.array(b.map(Value.string)), {
-      note: "the order of child elements",
-    })
+  private compareIds(a: Value, b: Value, rule: CompiledRule): void {
+    const isEqual = isEqualLeaf(a, b)
+    const id = idOf(a)
+    const problem = this.ids.pair(this.path[this.path.length - 1], id, isEqual ? id : idOf(b))
+    if (problem !== undefined) return this.report("changed", a, b, { note: problem })
+    if (isEqual) return
+    this.exclude(rule)
+    this.wantsLinks ||= this.readsLinks || this.ids.mayBeLinked(id)
   }
 
   private compareLeaves(a: Value, b: Value, cursor: RuleCursor): void {
-    const isEqual = isEqualLeaf(a, b)
-    const idRule = ruleOfKind(cursor, "id")
-    if (idRule !== undefined && a.type === b.type && isScalar(a) && a.text !== "" && b.text !== "") {
-      const problem = this.pairIds(idOf(a), isEqual ? idOf(a) : idOf(b))
-      if (problem !== undefined) this.report("changed", a, b, { note: problem })
-      else if (!isEqual) this.exclude(idRule)
+    const isText = a.traits?.detail !== undefined && b.traits?.detail !== undefined
+    if (isEqualLeaf(a, b)) {
+      if (isText && cursor.marked) return this.compareTexts(a, b, cursor)
+      if (this.readsLinks && cursor.here.length === 0 && !this.ids.isSameLink(a.text, b.text))
+        this.report("changed", a, b, { note: "the URL holds an id that the answer has renamed elsewhere" })
       return
     }
-    const isText = a.traits?.detail !== undefined && b.traits?.detail !== undefined
-    if (isEqual && !(isText && cursor.marked)) return
-    const rule = isEqual ? undefined : cursor.here.find(({ accepts }) => accepts(a, b))
-    if (rule !== undefined) return this.exclude(rule)
-    if (isText && [a, b].some(({ text }) => /[\n<]/.test(text))) {
-      return this.compareObjects(a.traits!.detail!()!, b.traits!.detail!()!, cursor)
-    }
-    if (isEqual || this.isRenamedLink(a, b)) return
+    for (const rule of cursor.here) if (rule.accepts(a, b)) return this.exclude(rule)
+    const isMasked = a.type === b.type && isScalar(a) && (holdsToken(a.text) || holdsToken(b.text))
+    const unchecked = isMasked ? cursor.here.find(({ needsRealValues }) => needsRealValues) : undefined
+    if (isText && unchecked === undefined && /[\n<]/.test(a.text + b.text)) return this.compareTexts(a, b, cursor)
+    if (this.isRenamedLink(a, b)) return
+    if (unchecked !== undefined) return this.report("changed", a, b, { note: noteOnMasked(unchecked), unchecked })
     const problem = a.traits?.problem ?? b.traits?.problem
     if (problem !== undefined) return this.report("unparseable", a, b, { note: problem })
     this.report(isSameInstant(a, b) ? "respelled" : "changed", a, b)
   }
 
-  /** Pairs two ids, or says why they cannot be a pair. */
-  private pairIds(recorded: string, live: string): string | undefined {
-    const pairings = isLink(this.path.at(-1), recorded) ? idsInLinks(recorded, live) : [[recorded, live] as const]
-    if (pairings === undefined) return "the URL differs in more than its ids"
-    for (const [ours, theirs] of pairings) {
-      if (ours !== theirs && this.renaming.liveOf(ours) === undefined && this.ids.isPinned(ours)) {
-        return "the request names this id, so the answer may not rename it"
-      }
-      if (!this.renaming.pair(ours, theirs)) return "the id is paired with another one elsewhere"
-    }
-    return undefined
+  private compareTexts(a: Value, b: Value, cursor: RuleCursor): void {
+    compareObjects(this, a.traits!.detail!(), b.traits!.detail!(), cursor)
   }
 
   private isRenamedLink(a: Value, b: Value): boolean {
     if (!this.hasIds || a.type !== "string" || b.type !== "string" || !/[/?]/.test(a.text)) return false
-    if (isRenamedLink(a.text, b.text, this.renaming, this.ids.idNames)) return true
-    this.wantsIds = true
+    if (this.ids.isSameLink(a.text, b.text)) return true
+    this.awaitIds()
     return false
   }
 }
@@ -171,9 +142,10 @@ const MOST_WALKS = 3
 
 /** Every difference between two values under some rules, in the recorded value's order. It never throws. */
 export const diff = (recorded: Value, live: Value, cursor: RuleCursor, ids: Ids): Comparison => {
-  for (let walks = 1; ; walks++) {
-    const differ = new Differ(ids, walks === 1)
+  for (let walks = 1, readsLinks = false; ; walks++) {
+    const differ: Differ = new Differ(ids, walks === 1, readsLinks)
     differ.compare(recorded, live, cursor)
-    if (!differ.wantsIds || walks === MOST_WALKS) return differ
+    if (walks === MOST_WALKS || !(differ.wantsIds || (differ.wantsLinks && !readsLinks))) return differ
+    readsLinks ||= differ.wantsLinks
   }
 }

@@ -1,5 +1,6 @@
 import type { FieldDiff } from "../model/findings.ts"
 import { firstMismatch } from "../model/text.ts"
+import type { CompiledRule } from "../rules/compiled.ts"
 import { formatField, type Path } from "../rules/field.ts"
 import { toJson, type Value } from "../value/value.ts"
 
@@ -12,6 +13,8 @@ export interface Difference {
   readonly note?: string | undefined
   /** For a reordered array, the member that identifies its elements. */
   readonly key?: string | undefined
+  /** The rule that might have removed it, had the values not been masked. */
+  readonly unchecked?: CompiledRule | undefined
 }
 
 /** A difference that a rule removed. */

@@ -23,19 +23,31 @@ export interface Viewpoint {
   readonly hasIds: boolean
 }
 
+/** Text that cannot run into what follows it. */
+const counted = (text: string): string => `${text.length}:${text}`
+
+const numberPrint = (text: string, rest: Array<string | number>): string => {
+  const double = Number(text)
+  // A double tells apart the numbers that people write, but not long ids.
+  if (Math.abs(double) > Number.MAX_SAFE_INTEGER) return canonicalNumber(text)
+  if (text.length > 15) rest.push(canonicalNumber(text))
+  return `#${double}`
+}
+
 const leafPrint = (value: Value, cursor: RuleCursor, view: Viewpoint, rest: Array<string | number>): string => {
-  const plain = value.type === "number" ? canonicalNumber(value.text) : JSON.stringify(value.text)
-  if (!isScalar(value)) return value.type + plain
+  if (!isScalar(value)) return value.type + counted(value.text)
   if (ruleOfKind(cursor, "id")) {
     const id = idOf(value)
     const live = view.side === "recorded" ? view.renaming.liveOf(id) : view.renaming.hasLive(id) ? id : undefined
-    return live === undefined ? "id" : `id${JSON.stringify(live)}`
+    return live === undefined ? "id" : `id${counted(live)}`
   }
   const loose = cursor.here.find(({ kind }) => kind === "tolerance" || kind === "timestamp" || kind === "pattern")
   if (loose?.within !== undefined)
     rest.push(Number(loose.kind === "tolerance" ? value.text : timestampOf(value)?.nanoseconds()))
-  if (loose !== undefined) return "loose"
-  if (!view.hasIds || !value.text.includes("/")) return plain
+  if (loose !== undefined)
+    return loose.steadyPart === undefined ? "loose" : `loose${counted(loose.steadyPart(value.text))}`
+  if (value.type === "number") return numberPrint(value.text, rest)
+  if (!view.hasIds || !value.text.includes("/")) return counted(value.text)
   rest.push(value.text)
   return "link"
 }
@@ -47,10 +59,10 @@ const printOf = (value: Value, cursor: RuleCursor, view: Viewpoint, rest: Array<
   const prints: Array<string> = []
   for (const at of order) {
     const child = value.children[at]!
-    const below = cursor.child(value.stepTo(at))
+    const below = cursor.below(value, at)
     if (ruleOfKind(below, "ignore") || (child.type === "null" && ruleOfKind(below, "null-as-absent"))) continue
     const print = printOf(child, below, view, rest)
-    prints.push(value.type === "object" ? `${JSON.stringify(value.keys[at])}:${print}` : print)
+    prints.push(value.type === "object" ? counted(value.keys[at]!) + print : print)
   }
   if (value.type === "object") return `{${prints.join()}}`
   if (!ruleOfKind(cursor, "unordered")) rest.push(prints.join())

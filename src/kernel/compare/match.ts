@@ -72,26 +72,50 @@ const matchLookAlikes = (
 
 const memberAt = (value: Value, cursor: RuleCursor, key: string): readonly [Value, RuleCursor] | undefined => {
   const whole = value.member(key)
-  if (whole !== undefined) return [whole, cursor.child(key)]
+  if (whole !== undefined) return [whole, cursor.below(value, value.keys.indexOf(key))]
   const dot = key.indexOf(".")
   const outer = dot < 0 ? undefined : value.member(key.slice(0, dot))
   return outer && memberAt(outer, cursor.child(key.slice(0, dot)), key.slice(dot + 1))
+}
+
+/** Where no rule applies, elements with one spelling are equal, and no other pairing could do better. */
+const matchTwins = ({ recorded, live }: Matching): Partners => {
+  const firstFree = new Map<string, number>()
+  const nextFree = new Int32Array(live.length)
+  for (let at = live.length - 1; at >= 0; at--) {
+    const { text } = live[at]!
+    nextFree[at] = firstFree.get(text) ?? NONE
+    if (text !== "") firstFree.set(text, at)
+  }
+  return recorded.map(({ type, text }) => {
+    const twin = firstFree.get(text) ?? NONE
+    if (twin === NONE || live[twin]!.type !== type) return NONE
+    firstFree.set(text, nextFree[twin]!)
+    return twin
+  })
 }
 
 /** Pairs elements that look alike, then those that share their key. */
 export const matchElements = (matching: Matching): Partners => {
   const { recorded, live, cursor, renaming, hasIds, key } = matching
   const views = { recorded: { side: "recorded", renaming, hasIds }, live: { side: "live", renaming, hasIds } } as const
-  const elementsOf = (values: ReadonlyArray<Value>, side: keyof typeof views): Array<Element> =>
-    values.map((value, at) => ({ ...likenessOf(value, cursor, views[side]), at, value }))
-  const partners: Partners = recorded.map(() => NONE)
-  const ours = elementsOf(recorded, "recorded")
-  const theirs = elementsOf(live, "live")
+  const partners: Partners = cursor.isBare ? matchTwins(matching) : recorded.map(() => NONE)
+  const elementsOf = (values: ReadonlyArray<Value>, free: Array<number>, side: keyof typeof views): Array<Element> =>
+    free.map((at) => {
+      const { print, rest } = likenessOf(values[at]!, cursor, views[side])
+      return { print, rest, at, value: values[at]! }
+    })
+  const ours = elementsOf(
+    recorded,
+    [...partners.keys()].filter((at) => partners[at] === NONE),
+    "recorded",
+  )
+  const theirs = elementsOf(live, unpartnered(partners, live.length), "live")
   const lookAlikes = groupBy(theirs, ({ print }) => print)
   for (const [print, same] of groupBy(ours, ({ print }) => print)) {
     if (lookAlikes.has(print)) matchLookAlikes(same, lookAlikes.get(print)!, matching, partners)
   }
-  if (key === undefined) return partners
+  if (key === undefined || !partners.includes(NONE)) return partners
   const keyOf = ({ value }: Element, side: keyof typeof views): string | undefined => {
     const found = memberAt(value, cursor, key)
     return found && likenessOf(...found, views[side]).print
@@ -107,8 +131,11 @@ export const matchElements = (matching: Matching): Partners => {
 
 /** The indexes below `count` that are nobody's partner. */
 export const unpartnered = (partners: Partners, count: number): Array<number> => {
-  const taken = new Set(partners)
-  return Array.from({ length: count }, (_, at) => at).filter((at) => !taken.has(at))
+  const isTaken = new Uint8Array(count)
+  for (const partner of partners) if (partner !== NONE) isTaken[partner] = 1
+  const free: Array<number> = []
+  for (let at = 0; at < count; at++) if (isTaken[at] === 0) free.push(at)
+  return free
 }
 
 /** Pairs what is left in order, so that a changed element reads as a change and not as one lost and one added. */

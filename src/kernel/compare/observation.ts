@@ -3,7 +3,8 @@ import { cookiesSetBy, cookiesValue, headersValue } from "../formats/headers.ts"
 import { jsonValue } from "../formats/json.ts"
 import { CHANNELS, type Observation, type Response, type SideEffect } from "../model/exchange.ts"
 import { byCodeUnit } from "../model/text.ts"
-import { gather, groupBy, type Member, objectOf, Value } from "../value/value.ts"
+import { gather } from "../value/gather.ts"
+import { groupBy, type Member, objectOf, Value } from "../value/value.ts"
 import { TRACING_HEADER, UNCOMPARED_CALL_HEADERS, UNCOMPARED_HEADERS } from "./built-in.ts"
 
 const UNCOMPARED = new Set(UNCOMPARED_HEADERS)

@@ -3,15 +3,20 @@ import type { Value } from "../value/value.ts"
 import type { Difference, Excluded } from "./difference.ts"
 import type { Renaming } from "./renaming.ts"
 
-/** The differ, as the comparison of arrays sees it. It stands at the array. */
+export type Remarks = Pick<Difference, "note" | "key" | "unchecked">
+
+/** The differ, as the comparison of a container sees it. It stands at the container. */
 export interface Walk {
   readonly differences: Array<Difference>
   readonly excluded: Array<Excluded>
   readonly renaming: Renaming
   readonly hasIds: boolean
-  child(step: string | number, recorded: Value | undefined, live: Value | undefined, parent: RuleCursor): void
-  report(nature: Difference["nature"], recorded?: Value, live?: Value, more?: Pick<Difference, "note" | "key">): void
+  /** Compares what stands one step below. `cursor` is that of the step. */
+  child(step: string | number, recorded: Value | undefined, live: Value | undefined, cursor: RuleCursor): void
+  report(nature: Difference["nature"], recorded?: Value, live?: Value, more?: Remarks): void
   exclude(rule: CompiledRule): void
+  /** Asks for another walk, once more ids are known. */
+  awaitIds(): void
   /** Asks to come back on a later walk. False when there is none. */
   postpone(): boolean
 }

@@ -1,7 +1,8 @@
 import { type Body, type Header, headerOf, mediaTypeOf, type Part } from "../model/exchange.ts"
 import { readLike } from "../value/json-align.ts"
 import { tapeOf } from "../value/json-tape.ts"
-import { gather, type Member, objectOf, unparseable, Value } from "../value/value.ts"
+import { gather } from "../value/gather.ts"
+import { type Member, objectOf, unparseable, Value } from "../value/value.ts"
 import { eventStreamValue } from "./event-stream.ts"
 import { formValue } from "./form.ts"
 import { headersValue } from "./headers.ts"
@@ -46,7 +47,7 @@ const partMember = ({ headers, body }: Part): Member => {
   ]
 }
 
-/** A body, read as its content type says. `like` is a body that it probably resembles, which only makes that quicker. */
+/** A body, read as its content type says. `like` is a body of that type that it probably resembles, which only makes that quicker. */
 export const bodyValue = (headers: ReadonlyArray<Header>, body: Body, like?: Value): Value => {
   switch (body.kind) {
     case "parts":
@@ -58,7 +59,7 @@ export const bodyValue = (headers: ReadonlyArray<Header>, body: Body, like?: Val
     case "text": {
       const format = formatOf(mediaTypeOf(headers))
       if (body.text === "") return format === "json" ? Value.leaf("empty", "<no body>") : Value.string("")
-      if (format !== "json") return READERS[format](body.text)
+      if (format !== "json") return like?.traits?.reread?.(body.text) ?? READERS[format](body.text)
       return like === undefined
         ? jsonValue(body.text, tapeOf(body))
         : (readLike(like, body.text) ?? jsonValue(body.text))

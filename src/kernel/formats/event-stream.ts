@@ -7,6 +7,11 @@ const dataValue = (data: string): Value => {
   return isContainer(json) ? json : Value.string(data)
 }
 
+const withData = (block: string): string =>
+  /^id(?::|$)/m.test(block) && !/^data(?::|$)/m.test(block)
+    ? block.replace(/^id(?::|$)/m, "event: (none)\ndata\n$&")
+    : block
+
 /** The events of a finite stream. Comments, which servers send to keep a connection open, are no part of it. */
 export const eventStreamValue = (text: string): Value => {
   const events: Array<Value> = []
@@ -20,7 +25,8 @@ export const eventStreamValue = (text: string): Value => {
       events.push(objectOf([["event", Value.string(event)], ...named, ["data", dataValue(data)], ...trailing]))
     },
   })
-  parser.feed(text.replace(/\r\n?/g, "\n"))
+  // The parser passes over an id that has no data, though a client keeps it to resume from.
+  parser.feed(text.replace(/\r\n?/g, "\n").split("\n\n").map(withData).join("\n\n"))
   // A client drops an event that the stream does not end, so it must equal neither a whole one nor none.
   trailing = [["unterminated", Value.leaf("boolean", "true")]]
   parser.feed("\n\n")

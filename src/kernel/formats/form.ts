@@ -1,4 +1,5 @@
-import { gather, type Member, Value } from "../value/value.ts"
+import { gather } from "../value/gather.ts"
+import { type Member, Value } from "../value/value.ts"
 
 /** Percent-decoding that loses nothing: undefined where the escapes are not UTF-8. */
 export const percentDecoded = (text: string): string | undefined => {
@@ -25,10 +26,12 @@ const memberOf = (pair: string): Member => {
   return [formDecoded(name) ?? name, decoded === undefined ? Value.leaf("opaque", value) : Value.string(decoded)]
 }
 
-export const formValue = (text: string): Value =>
-  gather(
-    text
-      .split("&")
-      .filter((pair) => pair !== "")
-      .map(memberOf),
-  )
+const pairsOf = (text: string): Array<string> => text.split("&").filter((pair) => pair !== "")
+
+export const formValue = (text: string): Value => {
+  const pairs = pairsOf(text)
+  const members = pairs.map(memberOf)
+  const reread = (other: string): Value =>
+    gather(pairsOf(other).map((pair, at) => (pair === pairs[at] ? members[at]! : memberOf(pair))))
+  return gather(members, { reread })
+}

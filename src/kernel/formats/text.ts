@@ -1,4 +1,5 @@
-import { gather, type Member, objectOf, Value } from "../value/value.ts"
+import { gather } from "../value/gather.ts"
+import { type Member, objectOf, Value } from "../value/value.ts"
 
 const linesOf = (text: string): Value => Value.array(text.split("\n").map(Value.string), { lines: true })
 

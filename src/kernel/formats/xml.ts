@@ -1,34 +1,65 @@
 import { SaxesParser, type SaxesTagNS } from "saxes"
 import { LIMITS } from "../model/limits.ts"
-import { gather, type Member, unparseable, Value } from "../value/value.ts"
+import { Gathering } from "../value/gather.ts"
+import { unparseable, Value } from "../value/value.ts"
+import { readLikeXml, type Span } from "./xml-align.ts"
 
 const XMLNS = "http://www.w3.org/2000/xmlns/"
 const XSI = "http://www.w3.org/2001/XMLSchema-instance"
+const XHTML = "http://www.w3.org/1999/xhtml"
+const SOAP_1_2 = "http://www.w3.org/2003/05/soap-envelope"
 const TEXT = "#text"
+const BLANK = /^[ \t\r\n]*$/
 
-interface Open {
-  readonly uri: string
-  readonly attributes: Array<Member>
-  readonly content: Array<Member>
-  text: string
+/** An element that has begun. Most hold only text, and need neither list. */
+class Open {
+  text = ""
+  private attributes: Gathering | undefined
+  private names: Array<string> | undefined
+  private content: Array<Value> | undefined
+
+  constructor(
+    readonly uri: string,
+    /** Where its content begins in the source. */
+    readonly start: number,
+    /** White space between elements is layout, unless it stands among text or the document says otherwise. */
+    public keepsSpace: boolean,
+  ) {}
+
+  get isLeaf(): boolean {
+    return this.content === undefined
+  }
+
+  attribute(name: string, value: string): void {
+    ;(this.attributes ??= new Gathering()).add(name, Value.string(value))
+  }
+
+  child(name: string, value: Value): void {
+    ;(this.names ??= []).push(name)
+    ;(this.content ??= []).push(value)
+  }
+
+  endText(): void {
+    if (this.text !== "") this.child(TEXT, Value.string(this.text))
+    this.text = ""
+  }
+
+  /** `leaf` is its text, if it has no child elements. */
+  value(leaf?: Value): Value {
+    if (leaf === undefined) this.endText()
+    else if (this.attributes === undefined) return leaf
+    else if (leaf.text !== "") this.child(TEXT, leaf)
+    const { names = [], content = [], attributes: members = new Gathering() } = this
+    const isProse =
+      leaf !== undefined || this.keepsSpace || names.some((name, at) => name === TEXT && !BLANK.test(content[at]!.text))
+    for (let at = 0; at < names.length; at++) if (isProse || names[at] !== TEXT) members.add(names[at]!, content[at]!)
+    return members.value({ order: isProse || !names.includes(TEXT) ? names : names.filter((name) => name !== TEXT) })
+  }
 }
 
-const flushText = (open: Open): void => {
-  if (open.text !== "") open.content.push([TEXT, Value.string(open.text)])
-  open.text = ""
-}
-
-const isBlank = ([name, value]: Member): boolean => name === TEXT && /^[ \t\r\n]*$/.test(value.text)
-
-const elementValue = (open: Open): Value => {
-  if (open.content.length === 0 && open.attributes.length === 0) return Value.string(open.text)
-  const isLeaf = open.content.length === 0
-  flushText(open)
-  // White space between elements is layout, unless it stands among text.
-  const isProse = isLeaf || open.content.some((member) => member[0] === TEXT && !isBlank(member))
-  const content = isProse ? open.content : open.content.filter((member) => !isBlank(member))
-  return gather([...open.attributes, ...content], { order: content.map(([name]) => name) })
-}
+/** SOAP writes a fault's code with a prefix. */
+const holdsName = ({ local, uri }: SaxesTagNS): boolean =>
+  local === "faultcode" || (local === "Value" && uri === SOAP_1_2)
 
 /**
  * Elements by local name, attributes as `@name`, text beside them as `#text`, and `@xmlns` wherever the namespace
@@ -36,40 +67,53 @@ const elementValue = (open: Open): Value => {
  */
 export const xmlValue = (text: string): Value => {
   const parser = new SaxesParser({ xmlns: true })
-  const stack: Array<Open> = [{ uri: "", attributes: [], content: [], text: "" }]
-  const top = (): Open => stack[stack.length - 1]!
+  const outer: Array<Open> = []
+  const spans: Array<Span> = []
+  let open = new Open("", 0, false)
+  let problem = "the XML is malformed"
   const expanded = (name: string): string => {
     const colon = name.indexOf(":")
     const uri = parser.resolve(colon < 0 ? "" : name.slice(0, colon))
     return uri ? `{${uri}}${name.slice(colon + 1)}` : name
   }
-  const attributesOf = (tag: SaxesTagNS): Array<Member> =>
-    Object.values(tag.attributes)
-      .filter(({ uri }) => uri !== XMLNS)
-      .map(({ uri, local, value }) => [
-        uri === "" ? `@${local}` : `@{${uri}}${local}`,
-        Value.string(uri === XSI && local === "type" ? expanded(value) : value),
-      ])
-  let problem = "the XML is malformed"
-  parser.on("text", (more) => (top().text += more))
-  parser.on("cdata", (more) => (top().text += more))
-  parser.on("doctype", (doctype) => top().attributes.push(["#doctype", Value.string(doctype.trim())]))
-  parser.on("processinginstruction", ({ target, body }) => top().attributes.push([`?${target}`, Value.string(body)]))
+  const onText = (more: string): unknown => (open.text += more)
+  // With a seventh handler, V8 makes the parser a dictionary and it takes twice as long.
+  parser.on("text", onText)
+  parser.on("cdata", onText)
+  parser.on("doctype", (doctype) => open.attribute("#doctype", doctype.trim()))
+  parser.on("processinginstruction", ({ target, body }) => open.attribute(`?${target}`, body))
   parser.on("opentag", (tag) => {
-    if (stack.length > LIMITS.nesting) parser.fail((problem = `the XML nests deeper than ${LIMITS.nesting} levels`))
-    flushText(top())
-    const namespace: Array<Member> = tag.uri === top().uri ? [] : [["@xmlns", Value.string(tag.uri)]]
-    stack.push({ uri: tag.uri, attributes: [...namespace, ...attributesOf(tag)], content: [], text: "" })
+    if (outer.push(open) > LIMITS.nesting) parser.fail((problem = `the XML nests deeper than ${LIMITS.nesting} levels`))
+    const parent = open
+    parent.endText()
+    open = new Open(tag.uri, parser.position, parent.keepsSpace || (tag.uri === XHTML && tag.local !== "html"))
+    if (tag.uri !== parent.uri) open.attribute("@xmlns", tag.uri)
+    // Listing no attributes takes as long as the rest of an element.
+    if (text[open.start - tag.name.length - "<>".length] === "<") return
+    for (const { uri, local, name, value } of Object.values(tag.attributes)) {
+      if (name === "xml:space") open.keepsSpace = value === "preserve"
+      if (uri === "") open.attribute(`@${local}`, value)
+      else if (uri !== XMLNS)
+        open.attribute(`@{${uri}}${local}`, uri === XSI && local === "type" ? expanded(value) : value)
+    }
   })
-  parser.on("closetag", ({ local }) => {
-    const open = stack.pop()!
-    if (local === "faultcode") open.text = expanded(open.text.trim())
-    top().content.push([local, elementValue(open)])
+  parser.on("closetag", (tag) => {
+    const isName = holdsName(tag)
+    const leaf = open.isLeaf ? Value.string(isName ? expanded(open.text.trim()) : open.text) : undefined
+    const isAsWritten = parser.position - open.start === open.text.length + tag.name.length + "</>".length
+    if (leaf?.text && isAsWritten && !isName) spans.push({ start: open.start, leaf })
+    const value = open.value(leaf)
+    open = outer.pop()!
+    open.child(tag.local, value)
   })
   try {
     parser.write(text).close()
   } catch {
     return unparseable(text, `${problem} at line ${parser.line}`)
   }
-  return elementValue(top())
+  const root = open.value()
+  return Value.object(root.keys, root.children, {
+    ...root.traits,
+    reread: (other) => readLikeXml(root, text, spans, other),
+  })
 }

@@ -28,6 +28,7 @@ export class Census {
     const route = byRoute.has(own) || byRoute.size < MOST_ROUTES ? own : OTHER_ROUTES
     let shape = byRoute.get(route)
     if (shape === undefined) byRoute.set(route, (shape = new Shape()))
+    shape.fixtures++
     if (this.fields.size < MOST_FIELDS && !shape.covers(reading.value)) this.survey(reading, route, shape)
   }
 
@@ -48,12 +49,14 @@ export class Census {
       if (inner !== undefined) shape.claimLeaf()
       for (const [at, child] of parent.children.entries()) {
         const step = parent.stepTo(at)
-        const below = cursor.child(step)
+        const below = cursor.below(parent, at)
         // An index that a rule singles out is a field of its own.
         const isAny = typeof step === "number" && below === cursor.child(-1)
+        const inside = shape.grow(isAny ? undefined : String(step))
+        if (isAny && inside!.covers(child)) continue
         steps.push(isAny ? { any: "index" } : { at: step })
         places.push(at)
-        visit(child, shape.grow(isAny ? undefined : String(step)), below)
+        visit(child, inside, below)
         steps.pop()
         places.pop()
       }
@@ -61,8 +64,11 @@ export class Census {
     visit(reading.value, root, reading.cursor)
   }
 
-  routesOf(field: string): ReadonlySet<string> {
-    return this.fields.get(field)?.routes ?? new Set()
+  /** The routes that a field stands in, and how many fixtures each has. */
+  routesOf(field: string): ReadonlyMap<string, number> {
+    const fixturesOf = (route: string): number =>
+      [...this.shapes.values()].reduce((sum, byRoute) => sum + (byRoute.get(route)?.fixtures ?? 0), 0)
+    return new Map([...(this.fields.get(field)?.routes ?? [])].map((route) => [route, fixturesOf(route)]))
   }
 
   coverage(): Coverage {

@@ -6,11 +6,12 @@ import { type FieldCursor, reaches } from "../rules/reach.ts"
 export const criticalTest = (fields: ReadonlyArray<string>): ((difference: Difference) => boolean) => {
   const root: FieldCursor = Cursor.of(fields.map((field) => ({ field })))
   return ({ path, recorded, live }) => {
-    let cursor = root
+    let cursors = [root]
     for (const step of path) {
-      cursor = cursor.child(step)
-      if (cursor.here.length > 0) return true
+      // A path does not say whether a name may repeat, so both readings are followed.
+      cursors = [...new Set(cursors.flatMap((cursor) => [cursor.child(step), cursor.child(step).alone]))]
+      if (cursors.some(({ here }) => here.length > 0)) return true
     }
-    return reaches(recorded, cursor) || reaches(live, cursor)
+    return cursors.some((cursor) => reaches(recorded, cursor) || reaches(live, cursor))
   }
 }

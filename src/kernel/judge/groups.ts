@@ -16,8 +16,11 @@ const changeOf = ({ path, recorded, live }: Difference): string => {
 
 export const signatureOf = (field: string, change: string): string => hexOf(sha256(`${field} ${change}`)).slice(0, 16)
 
+/** An XML element is one field whether or not it repeats. */
+const keyOf = (field: string, change: string): string => `${field.replaceAll("[*]", "")} ${change}`
+
 interface Group {
-  readonly field: string
+  field: string
   readonly change: string
   count: number
   readonly example: Smallest<DivergenceGroup["example"]>
@@ -30,10 +33,11 @@ export class Groups {
   add(fixture: Sized, difference: Difference): void {
     const own = [generalField(difference.path), changeOf(difference)] as const
     const [field, change] =
-      this.groups.size < MOST_GROUPS || this.groups.has(own.join(" ")) ? own : ["..*", "other changes"]
-    const key = `${field} ${change}`
+      this.groups.size < MOST_GROUPS || this.groups.has(keyOf(...own)) ? own : ["..*", "other changes"]
+    const key = keyOf(field, change)
     const group = this.groups.get(key) ?? { field, change, count: 0, example: new Smallest() }
     this.groups.set(key, group)
+    if (field.length > group.field.length) group.field = field
     group.count++
     group.example.offer(fixture, () => ({ fixtureId: fixture.id, difference: describe(difference) }))
   }

@@ -1,6 +1,7 @@
 import { type Alone, type Comparer, makeComparer, type Reading } from "../compare/comparer.ts"
 import { describe, type Difference, isChange } from "../compare/difference.ts"
 import type { Comparison } from "../compare/differ.ts"
+import { withChecks } from "../compare/masked.ts"
 import { type Answer, type Answered, isAnswered, type SegmentAnswers } from "../model/answer.ts"
 import type { Basis } from "../model/basis.ts"
 import type { Side } from "../model/exchange.ts"
@@ -96,8 +97,9 @@ export class Judge {
       const reading = prepared?.readings[at] ?? this.comparer.read(entry)
       this.census.add(reading)
       const [legacy, candidate] = [answers.legacy?.[at], answers.candidate?.[at]]
+      const vouched = legacy && isAnswered(legacy) ? legacy.checks : undefined
       const compared = (side: Side, answer: Answered): Comparison =>
-        this.countingHits(identities[side](reading, answer, prepared?.[side]?.[at]))
+        this.countingHits(withChecks(identities[side](reading, answer, prepared?.[side]?.[at]), answer.checks, vouched))
       const doubt = legacy && this.checkLegacy(entry, legacy, compared, diffs)
       if (doubt !== undefined) this.leaveUnjudged(doubt)
       else if (candidate !== undefined) this.checkCandidate(entry, candidate, compared, diffs)
@@ -166,14 +168,14 @@ export class Judge {
   }
 
   findings(): Findings {
-    const routesOf = (field: string): ReadonlySet<string> => this.census.routesOf(field)
+    const routesOf = (field: string): ReadonlyMap<string, number> => this.census.routesOf(field)
     return {
       ...this.counts,
       smallest: this.smallest.value,
       critical: this.critical.value,
       groups: this.groups.list(),
       obstacle: this.obstacle,
-      missingRules: this.unruled.list(this.counts.sampleSize, () => new Set()),
+      missingRules: this.unruled.list(this.counts.sampleSize, () => new Map()),
       selfCheck: { ...this.selfCheck, noise: this.legacyNoise.list(this.selfCheck.compared, routesOf) },
       ruleHits: Object.fromEntries(this.ruleHits),
       coverage: this.census.coverage(),

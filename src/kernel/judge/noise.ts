@@ -2,15 +2,23 @@ import { describe, type Difference } from "../compare/difference.ts"
 import type { Request } from "../model/exchange.ts"
 import type { FieldDiff, NoisyField } from "../model/findings.ts"
 import { byCodeUnit } from "../model/text.ts"
+import { holdsToken } from "../model/token.ts"
 import { ruleProblem } from "../rules/check.ts"
-import { formatField, generalField, type Path } from "../rules/field.ts"
+import { formatField, formatSteps, type Path, type Step } from "../rules/field.ts"
 import { routeOf } from "../rules/scope.ts"
-import { Symptoms } from "./propose.ts"
+import { hidesValues, type Kind, Symptoms } from "./propose.ts"
 
 const MOST_FIELDS = 500
 const MOST_SCOPES = 8
+const EVERY_LINE = "response.body.lines[*]"
+
+/** The routes that a field stands in at all, and how many fixtures each has. */
+type RoutesOf = (field: string) => ReadonlyMap<string, number>
 
 interface Seen {
+  readonly field: string
+  /** Set where the field is a different thing on each route, as a whole body or a line of text is. */
+  readonly route: string | undefined
   /** Decision logic has no noise: whatever varies in it is a fault. */
   readonly isDecision: boolean
   readonly example: FieldDiff
@@ -18,13 +26,24 @@ interface Seen {
   /** Fixtures per route. */
   readonly routes: Map<string, number>
   fixtures: number
+  /** Whether every difference was at the example's own indexes. */
+  isAtOnePlace: boolean
 }
 
-/** One wildcard for every index, but for a line of text, which is a field of its own. */
-const ruleField = ({ path, recorded, live }: Difference): string =>
-  path.at(-2) === "lines" && (recorded ?? live)!.type === "string" && path.length === 4
-    ? formatField(path)
-    : generalField(path)
+const isLine = ({ path, recorded, live }: Difference): boolean =>
+  path.length === 4 && path[2] === "lines" && (recorded ?? live)!.type === "string"
+
+/** A number, a date, a UUID or a token: a key that is data, and no field's name. */
+const isDataKey = (key: string): boolean => /^[\d-]+$|[\da-f]{8}-|[\da-f]{16}/i.test(key) || holdsToken(key)
+
+/** One wildcard for every index, and for every key that is data. */
+const ruleField = (path: Path): string =>
+  formatSteps(
+    path.map((at, depth): Step => {
+      if (typeof at === "number") return { any: "index" }
+      return depth > 1 && isDataKey(at) ? { any: "key" } : { at }
+    }),
+  )
 
 const startsWith = (path: Path, prefix: Path): boolean => prefix.every((step, at) => step === path[at])
 
@@ -37,6 +56,40 @@ const rootCauses = (differences: ReadonlyArray<Difference>): ReadonlyArray<Diffe
   )
 }
 
+const sum = (counts: Iterable<number>): number => [...counts].reduce((total, count) => total + count, 0)
+
+/** Whether the field stands on other routes too, and is steady there by more than chance. */
+const isSteadyElsewhere = ({ routes, fixtures }: Seen, kind: Kind | undefined, all: ReturnType<RoutesOf>): boolean => {
+  const quiet = sum([...all].map(([route, count]) => (routes.has(route) ? 0 : count)))
+  if (kind === undefined || quiet === 0 || routes.size > MOST_SCOPES) return false
+  const rate = kind.kind === "timestamp" || kind.kind === "id" ? 1 : fixtures / (sum(all.values()) - quiet)
+  return (1 - Math.min(1, rate)) ** quiet < 0.25
+}
+
+const noisyFields = (seen: Seen, kind: Kind | undefined, compared: number, routesOf: RoutesOf): Array<NoisyField> => {
+  const { example, symptoms, routes, fixtures } = seen
+  // A wildcard would let the steady elements beside the noisy one pass as well.
+  const isSingledOut =
+    seen.isAtOnePlace && (fixtures > 1 || /\[[1-9]/.test(example.field)) && !holdsToken(example.field)
+  const field = hidesValues(kind) && isSingledOut ? example.field : seen.field
+  const noisy = (count: number, when?: string): NoisyField => {
+    const proposal = kind && { field, ...kind, ...(when === undefined ? {} : { when }) }
+    const isSound = proposal !== undefined && ruleProblem(proposal) === undefined
+    const { valuesHash } = symptoms
+    return {
+      field,
+      route: when,
+      fixtures: count,
+      rate: count / compared,
+      example,
+      valuesHash,
+      ...(isSound ? { proposal } : {}),
+    }
+  }
+  const isScoped = seen.route !== undefined || isSteadyElsewhere(seen, kind, routesOf(seen.field))
+  return isScoped ? [...routes].map(([route, count]) => noisy(count, route)) : [noisy(fixtures)]
+}
+
 /** Learns which fields differ, and which rule would cover each. */
 export class Noise {
   private readonly fields = new Map<string, Seen>()
@@ -44,53 +97,48 @@ export class Noise {
   add({ method, path }: Request, differences: ReadonlyArray<Difference>): void {
     const route = routeOf(method, path)
     const counted = new Set<Seen>()
-    for (const difference of rootCauses(differences)) {
-      // A whole body is a different thing on each route.
-      const field = ruleField(difference)
-      const key = /^response\.body(?:\.lines\[\d+\])?$/.test(field) ? `${field}\n${route}` : field
+    const note = (field: string, isOfRoute: boolean, difference: Difference): void => {
+      const key = isOfRoute ? `${field}\n${route}` : field
       if (!this.fields.has(key) && this.fields.size < MOST_FIELDS) {
         this.fields.set(key, {
+          field,
+          route: isOfRoute ? route : undefined,
           isDecision: method === "DECIDE",
           example: describe(difference),
           symptoms: new Symptoms(difference.path),
           routes: new Map(),
           fixtures: 0,
+          isAtOnePlace: true,
         })
       }
       const seen = this.fields.get(key)
-      seen?.symptoms.add(difference)
-      if (seen === undefined || counted.has(seen)) continue
+      if (seen === undefined) return
+      seen.symptoms.add(difference)
+      seen.isAtOnePlace &&= formatField(difference.path) === seen.example.field
+      if (counted.has(seen)) return
       counted.add(seen)
       seen.fixtures++
       if (seen.routes.size <= MOST_SCOPES) seen.routes.set(route, (seen.routes.get(route) ?? 0) + 1)
     }
+    for (const difference of rootCauses(differences)) {
+      const field = ruleField(difference.path)
+      const isOfText = field === EVERY_LINE && isLine(difference)
+      note(field, isOfText || field === "response.body", difference)
+      if (isOfText) note(formatField(difference.path), true, difference)
+    }
   }
 
-  /** `routesOf` gives the routes that a field stands in at all: where it is steady in some, the rule leaves those out. */
-  list(compared: number, routesOf: (field: string) => ReadonlySet<string>): Array<NoisyField> {
-    return [...this.fields]
-      .sort(([a], [b]) => byCodeUnit(a, b))
-      .flatMap(([key, { isDecision, example, symptoms, routes, fixtures }]) => {
-        const field = key.split("\n")[0]!
-        const kind = isDecision ? undefined : symptoms.proposal()
-        const noisy = (count: number, when?: string): NoisyField => {
-          const proposal = kind && { field, ...kind, ...(when === undefined ? {} : { when }) }
-          const isSound = proposal !== undefined && ruleProblem(proposal) === undefined
-          return {
-            field,
-            route: when,
-            fixtures: count,
-            rate: count / compared,
-            example,
-            valuesHash: symptoms.valuesHash,
-            ...(isSound ? { proposal } : {}),
-          }
-        }
-        // Other kinds of noise can be absent from a route by chance.
-        const isAlwaysSeen = kind?.kind === "timestamp" || kind?.kind === "id"
-        const isSteadyElsewhere = isAlwaysSeen && [...routesOf(field)].some((route) => !routes.has(route))
-        const isScoped = key !== field || (isSteadyElsewhere && routes.size <= MOST_SCOPES)
-        return isScoped ? [...routes].map(([route, count]) => noisy(count, route)) : [noisy(fixtures)]
-      })
+  /** Where a field is steady on some routes, its rule leaves those out. */
+  list(compared: number, routesOf: RoutesOf): Array<NoisyField> {
+    const all = [...this.fields].sort(([a], [b]) => byCodeUnit(a, b)).map(([, seen]) => seen)
+    return all.flatMap((seen) => {
+      const page = seen.field.startsWith("response.body.lines[")
+        ? this.fields.get(`${EVERY_LINE}\n${seen.route}`)
+        : undefined
+      // One rule for all of a page's lines follows noise that moves from line to line.
+      const forPage = page === undefined || page.isAtOnePlace ? undefined : page.symptoms.proposalForLines()
+      if (page !== undefined && (seen === page) === (forPage === undefined)) return []
+      return noisyFields(seen, seen.isDecision ? undefined : (forPage ?? seen.symptoms.proposal()), compared, routesOf)
+    })
   }
 }

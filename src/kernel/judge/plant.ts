@@ -1,6 +1,6 @@
 import type { Comparer, Reading } from "../compare/comparer.ts"
 import { Renaming } from "../compare/renaming.ts"
-import { Value } from "../value/value.ts"
+import { isContainer, Value } from "../value/value.ts"
 
 /** A wrong value that still looks right: same type, same shape. It is the hardest kind for a rule to catch. */
 const wrongLeaf = ({ type, text, traits }: Value): Value => {
@@ -19,8 +19,23 @@ const planted = (value: Value, places: ReadonlyArray<number>): Value => {
   if (attributes !== undefined) return Value.leaf("string", value.text, { attributes: planted(attributes, places) })
   const inner = value.traits?.detail?.()
   if (inner !== undefined) return Value.leaf("string", `${value.text}\n`, { detail: () => planted(inner, places) })
-  const children = value.children.with(place, planted(value.children[place]!, deeper))
-  return value.type === "array" ? Value.array(children, value.traits) : Value.object(value.keys, children, value.traits)
+  return value.withChildren(value.children.with(place, planted(value.children[place]!, deeper)))
+}
+
+/** Enough of an array to show what its other elements do for the one that is planted in. */
+const NEIGHBOURS = 100
+
+/** The value with the long arrays on the way to a leaf cut short, and the places of that leaf in it. */
+const narrowed = (value: Value, places: ReadonlyArray<number>): readonly [Value, ReadonlyArray<number>] => {
+  const [place, ...deeper] = places
+  if (place === undefined || !isContainer(value)) return [value, places]
+  const [child, below] = narrowed(value.children[place]!, deeper)
+  const isLong = value.type === "array" && value.children.length > NEIGHBOURS && value.traits?.lanes === undefined
+  const at = isLong ? Math.min(place, NEIGHBOURS - 1) : place
+  return [
+    value.withChildren((isLong ? value.children.slice(0, NEIGHBOURS) : value.children).with(at, child)),
+    [at, ...below],
+  ]
 }
 
 /** Plants a wrong value in the leaf at `places` and runs the real comparison. Gives the rule that hid it, if one did. */
@@ -29,6 +44,7 @@ export const blindingRule = (
   reading: Reading,
   places: ReadonlyArray<number>,
 ): string | undefined => {
-  const { differences, excluded } = comparer.compareValue(reading, planted(reading.value, places), new Renaming())
+  const [value, at] = narrowed(reading.value, places)
+  const { differences, excluded } = comparer.compareValue({ ...reading, value }, planted(value, at), new Renaming())
   return differences.length > 0 ? undefined : excluded.at(-1)?.ruleId
 }

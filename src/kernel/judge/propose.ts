@@ -1,5 +1,6 @@
 import type { Difference } from "../compare/difference.ts"
 import { idsInLinks, isLink } from "../compare/links.ts"
+import { isDurationName, isIdName, nameOf, snakeCase } from "../compare/names.ts"
 import { LONG_ID, Renaming } from "../compare/renaming.ts"
 import { sha256 } from "../model/hash.ts"
 import type { RuleSpec } from "../model/rule.ts"
@@ -9,21 +10,11 @@ import type { Path } from "../rules/field.ts"
 import { isDecimal } from "../value/decimal.ts"
 import { timestampOf } from "../value/timestamp.ts"
 import { isScalar, type ValueType } from "../value/value.ts"
-import { patternFor } from "./pattern.ts"
+import { type Sample, wholePattern } from "./pattern.ts"
+import { Spots } from "./spots.ts"
 
 const MOST_SAMPLES = 200
 const LONGEST_SAMPLE = 2000
-// Both are tested against a name in snake case.
-const ID_NAME = /(?:^|_)(?:id|uuid|guid|ref|reference|number)s?$|token|session|nonce|cursor|[cx]srf/
-const DURATION_NAME = /(?:^|_)(?:ms|took|pid)$|millis|duration|elapsed|latency|time$/
-
-const snakeCase = (name: string): string => name.replace(/(?<=[a-z])(?=[A-Z])|\W/g, "_").toLowerCase()
-
-export const isIdName = (name: string): boolean => ID_NAME.test(snakeCase(name))
-
-/** The last key of a field, which for an XML element's text is the element's. */
-export const nameOf = (path: Path): string =>
-  String(path.findLast((step) => typeof step === "string" && step !== "#text"))
 
 /** 1, 2 or 5 times a power of ten. */
 const roundedUp = (amount: number): string => {
@@ -32,11 +23,16 @@ const roundedUp = (amount: number): string => {
   return String(Number(`${leading}e${exponent}`))
 }
 
-type Kind = Omit<RuleSpec, "field" | "when">
+/** Whether a rule lets values pass that might be wrong, where the other kinds check what the value is for. */
+export const hidesValues = (spec: Pick<RuleSpec, "kind"> | undefined): boolean =>
+  spec?.kind === "tolerance" || spec?.kind === "pattern" || spec?.kind === "ignore"
+
+export type Kind = Omit<RuleSpec, "field" | "when">
 
 /** What has been seen of one noisy field, and the narrowest kind of rule that covers all of it. */
 export class Symptoms {
-  private readonly samples: Array<readonly [string, string]> = []
+  private readonly samples: Array<Sample> = []
+  private readonly spots = new Spots()
   private readonly holds = {
     reordered: true,
     nullAbsent: true,
@@ -44,6 +40,7 @@ export class Symptoms {
     scalar: true,
     timestamp: true,
     decimal: true,
+    short: true,
   }
   private readonly values: Array<string> = []
   private type: ValueType | undefined
@@ -69,8 +66,9 @@ export class Symptoms {
       this.widestGap = Math.max(this.widestGap, Math.abs(Number(a.text) - Number(b.text)))
       this.largest = Math.max(this.largest, Math.abs(Number(a.text)))
     }
-    holds.scalar &&= a.text.length <= LONGEST_SAMPLE && b.text.length <= LONGEST_SAMPLE
-    if (holds.scalar && this.samples.length < MOST_SAMPLES) this.samples.push([detached(a.text), detached(b.text)])
+    this.spots.add(a.text, b.text)
+    holds.short &&= a.text.length <= LONGEST_SAMPLE && b.text.length <= LONGEST_SAMPLE
+    if (holds.short && this.samples.length < MOST_SAMPLES) this.samples.push([detached(a.text), detached(b.text)])
   }
 
   get valuesHash(): string {
@@ -89,7 +87,7 @@ export class Symptoms {
     const isRandom = (text: string): boolean =>
       isToken(text) || (text.length >= 2 * LONG_ID && /^[\w+/=-]+$/.test(text) && !isDecimal(text))
     const isNamed =
-      (ID_NAME.test(name) || this.path.at(-2) === "cookies") && texts.every((text) => !/\s|^-?\d+\.\d/.test(text))
+      (isIdName(name) || this.path.at(-2) === "cookies") && texts.every((text) => !/\s|^-?\d+\.\d/.test(text))
     const renaming = new Renaming()
     // A few values that keep coming back, such as the names of hosts, are no ids.
     const isOneToOne = samples.every(([a, b]) => renaming.pair(a, b))
@@ -104,17 +102,26 @@ export class Symptoms {
     if (holds.nullAbsent) return { kind: "null-as-absent" }
     if (holds.opaque) return { kind: "ignore" }
     if (!holds.scalar) return undefined
-    const isEpochNamedId = holds.decimal && ID_NAME.test(this.name)
+    const isEpochNamedId = holds.decimal && isIdName(this.name)
     if (holds.timestamp && !isEpochNamedId) return { kind: "timestamp" }
-    if (this.looksLikeIds()) return { kind: "id" }
+    if (holds.short && this.looksLikeIds()) return { kind: "id" }
     // A sample never shows the widest gap there is, so the margin is twice the widest seen.
     const isJitter = holds.decimal && this.widestGap > 0 && this.widestGap <= this.largest / 20
-    if (isJitter && !DURATION_NAME.test(this.name)) return { kind: "tolerance", within: roundedUp(this.widestGap * 2) }
-    const texts = this.samples.flat()
-    // A float that varies may take any spelling, and a whole number any length.
-    const match = patternFor(
-      this.type === "number" && texts.some((text) => /[.e]/.test(text)) ? [...texts, "0"] : texts,
-    )
+    if (isJitter && !isDurationName(this.name)) return { kind: "tolerance", within: roundedUp(this.widestGap * 2) }
+    const match = (holds.short ? this.wholePattern() : undefined) ?? (holds.decimal ? undefined : this.spots.pattern())
     return match === undefined ? undefined : { kind: "pattern", match }
+  }
+
+  /** For lines that were seen at several places: a rule that may stand on every line, if there is a safe one. */
+  proposalForLines(): Kind | undefined {
+    const match = this.holds.scalar && this.spots.areNamed ? this.spots.pattern() : undefined
+    return match === undefined ? undefined : { kind: "pattern", match }
+  }
+
+  private wholePattern(): string | undefined {
+    const { samples } = this
+    // A float that varies may take any spelling, and a whole number any length.
+    const isFloat = this.type === "number" && samples.flat().some((text) => /[.e]/.test(text))
+    return wholePattern(isFloat ? [...samples, ["0", "-0.5"]] : samples)
   }
 }

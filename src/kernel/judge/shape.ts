@@ -16,6 +16,8 @@ const MOST_KEYS = 512
 
 /** The union of the structures seen so far, which tells quickly that a value holds no new field. */
 export class Shape {
+  /** For the shape of a whole route: how many fixtures it has. */
+  fixtures = 0
   private isLeaf = false
   private element: Shape | undefined
   private readonly members = new Map<string, Shape>()

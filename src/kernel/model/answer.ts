@@ -3,12 +3,16 @@ import type { Observation } from "./exchange.ts"
 /** A recorded id and the one a target gave in its place, both masked. */
 export type Pairing = readonly [recorded: string, live: string]
 
+/** A masked value that passed a rule while it was still real, and as what. */
+export type Check = readonly [field: string, ruleId: string, passed: string]
+
 /** What one target did with one fixture, masked. */
 export type Answer = Answered | Unanswered
 
 export interface Answered extends Observation {
   /** The pairings that earlier answers put into this request. */
   readonly carried?: ReadonlyArray<Pairing>
+  readonly checks?: ReadonlyArray<Check>
 }
 
 export interface Unanswered {

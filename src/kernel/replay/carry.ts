@@ -7,14 +7,13 @@ import { withoutQuery } from "../rules/scope.ts"
 import { after, endOf, scanJson, startOf, STEP, type Tape } from "../value/json-tape.ts"
 import { isScalar, Value } from "../value/value.ts"
 
-/** Where in a request a value stands. */
+/** Where in a request a value stands. A path segment is named by the one before it. */
 export type Place =
-  { readonly in: "path" | "text" | "etag" } | { readonly in: "field" | "cookie"; readonly name: string }
+  { readonly in: "text" | "etag" } | { readonly in: "path" | "field" | "cookie"; readonly name: string }
 
 /** Gives what to put in a value's place, or undefined to leave it. */
 export type Replace = (value: string, place: Place) => string | undefined
 
-const PATH: Place = { in: "path" }
 const TEXT: Place = { in: "text" }
 const ETAG: Place = { in: "etag" }
 
@@ -40,17 +39,20 @@ const inPairs = (pairs: string, replace: Replace): string =>
     return replaced === undefined ? pair : `${name}=${encodeURIComponent(replaced)}`
   })
 
-const inSegment = (segment: string, replace: Replace): string => {
+const inSegment = (segment: string, place: Place, replace: Replace): string => {
   const decoded = percentDecoded(segment) ?? segment
   const dot = decoded.lastIndexOf(".")
-  const stem = dot > 0 ? replace(decoded.slice(0, dot), PATH)?.concat(decoded.slice(dot)) : undefined
-  const replaced = stem ?? inText(decoded, PATH, replace)
+  const stem = dot > 0 ? replace(decoded.slice(0, dot), place)?.concat(decoded.slice(dot)) : undefined
+  const replaced = stem ?? inText(decoded, place, replace)
   return replaced === undefined ? segment : encodeURIComponent(replaced)
 }
 
 const inPath = (path: string, replace: Replace): string => {
   const route = withoutQuery(path)
-  const segments = route.replace(/[^/]+/g, (segment) => inSegment(segment, replace))
+  const segments = route
+    .split("/")
+    .map((segment, at, all) => segment && inSegment(segment, { in: "path", name: all[at - 1] ?? "" }, replace))
+    .join("/")
   return route === path ? segments : `${segments}?${inPairs(path.slice(route.length + 1), replace)}`
 }
 

@@ -3,6 +3,7 @@ import type { RawRequest } from "../model/raw.ts"
 import { escapeRegExp } from "../rules/scope.ts"
 import type { Rewrite } from "../services/masker.ts"
 
+const NOT_OWN_HOST = "literal.invalid"
 const LOOPBACK = ["127.0.0.1", "localhost", "[::1]", "0.0.0.0"]
 
 /** `://` as it stands in text, in JSON that escapes slashes, and inside another URL. */
@@ -16,25 +17,35 @@ const sourceOf = ({ hostname, port }: URL): string => {
     : String.raw`(?<![\w.-](?<!%[\dA-Fa-f]{2}))(?:${names})(?::|%3[Aa])${port}(?!\d)`
 }
 
-/** Replaces each mention of these origins with the neutral one. */
+/**
+ * Replaces each mention of these origins with the neutral one. An https link to a side that serves plain HTTP stays
+ * https, since that was the service's own choice.
+ */
 export const neutralizer = (origins: ReadonlyArray<string>): Rewrite => {
   const urls = origins.flatMap((origin) => URL.parse(origin) ?? [])
   const hints = urls.map(({ hostname, port }) => port || hostname)
-  const own = new RegExp(`(?:https?(${SLASHES}))?(?:${urls.map(sourceOf).join("|")})`, "g")
-  const neutral = (_: string, slashes?: string): string =>
-    slashes === undefined ? OWN_HOST : `http${slashes}${OWN_HOST}`
-  return (text) => (hints.some((hint) => text.includes(hint)) ? text.replace(own, neutral) : text)
+  const isPlain = urls.every(({ protocol }) => protocol === "http:")
+  const own = new RegExp(`(?:(https?)(${SLASHES}))?(?:${urls.map(sourceOf).join("|")})`, "g")
+  const neutral = (_: string, scheme?: string, slashes?: string): string =>
+    scheme === undefined ? OWN_HOST : `${isPlain ? scheme : "http"}${slashes}${OWN_HOST}`
+  return (text) => {
+    // A rewrite that serves what it copied from fixtures/ has no working link.
+    const live = text.includes(OWN_HOST) ? text.replaceAll(OWN_HOST, NOT_OWN_HOST) : text
+    return hints.some((hint) => live.includes(hint)) ? live.replace(own, neutral) : live
+  }
 }
 
-const NEUTRAL = new RegExp(`(?:http(${SLASHES}))?${escapeRegExp(OWN_HOST)}`, "g")
+const NEUTRAL = new RegExp(`(?:(https?)(${SLASHES}))?${escapeRegExp(OWN_HOST)}`, "g")
 
 /** Replaces each mention of the neutral origin with this one. */
 export const localizer = (origin: string): Rewrite => {
   const { protocol, host } = new URL(origin)
-  const local = (_: string, slashes?: string): string =>
+  const local = (_: string, scheme?: string, slashes?: string): string =>
     slashes === undefined
       ? host
-      : protocol.slice(0, -1) + slashes + (slashes.startsWith("%") ? encodeURIComponent(host) : host)
+      : (scheme === "https" ? scheme : protocol.slice(0, -1)) +
+        slashes +
+        (slashes.startsWith("%") ? encodeURIComponent(host) : host)
   return (text) => (text.includes(OWN_HOST) ? text.replace(NEUTRAL, local) : text)
 }
 

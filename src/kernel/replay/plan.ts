@@ -2,13 +2,15 @@ import { LRUCache } from "lru-cache"
 import { compareAlone, type Comparer, type Reading } from "../compare/comparer.ts"
 import { LONG_ID } from "../compare/renaming.ts"
 import { cookiesSetBy } from "../formats/headers.ts"
-import type { Unanswered } from "../model/answer.ts"
+import type { Pairing, Unanswered } from "../model/answer.ts"
 import { headerOf, type Side } from "../model/exchange.ts"
 import type { Fixture } from "../model/fixture.ts"
 import { NO_SECRETS, type Sealed } from "../model/raw.ts"
 import { detached } from "../model/text.ts"
 import type { Masking } from "../services/masker.ts"
 import { carryInto, idFits, type Place, type Replace } from "./carry.ts"
+import { Collections } from "./collections.ts"
+import type { Jar } from "./cookies.ts"
 
 /** What a side gave in place of a recorded value. */
 export interface Given {
@@ -25,6 +27,9 @@ export interface Slot extends Partial<Record<Side, Given | Unanswered>> {
   readonly cookie: string | undefined
   /** The position in the set of the fixture that gives it. */
   readonly position: number
+  /** For a short id, the path of that fixture. */
+  readonly path: string | undefined
+  jars?: Partial<Record<Side, Jar>>
 }
 
 /** A fixture, made ready once for both sides. */
@@ -43,12 +48,16 @@ export interface Planned extends Sealed {
 /** How many values a read-only set remembers for later requests. A scenario that writes remembers them all. */
 const REMEMBERED = 20_000
 
-export const keyOf = (value: string, place: Place): string =>
-  place.in === "cookie" ? `\0${place.name}=${value}` : place.in === "etag" ? `\0${value}` : value
+export const keyOf = (value: string, place: Place): string => {
+  if (place.in === "cookie") return `\0${place.name}=${value}`
+  if (place.in === "path" && value.length < LONG_ID) return `\0${place.name}/${value}`
+  return place.in === "etag" ? `\0${value}` : value
+}
 
 /** Links each request to the earlier responses that it takes values from. It sees fixtures in recorded order. */
 export class Planner {
   private readonly slots: { get(key: string): Slot | undefined; set(key: string, slot: Slot): unknown; size: number }
+  private readonly collections: Collections
 
   constructor(
     private readonly comparer: Comparer,
@@ -56,6 +65,7 @@ export class Planner {
     set: { readonly writes: number; readonly count: number },
   ) {
     this.slots = set.writes > 0 || set.count < REMEMBERED / 10 ? new Map() : new LRUCache({ max: REMEMBERED })
+    this.collections = new Collections(comparer.rules.idNames)
   }
 
   plan(fixture: Fixture, position: number, sealed: Sealed | undefined): Planned {
@@ -65,8 +75,11 @@ export class Planner {
     const answers =
       sealed?.answers ?? (fixture.observed.effects === undefined ? [] : this.masking.encodeAnswers(fixture))
     const reading = this.comparer.read(fixture)
-    const needs = this.slots.size === 0 || request.method === "DECIDE" ? undefined : this.needsOf({ request, secrets })
-    const gives = this.slotsOf(reading, position)
+    // Compared with itself, a recording pairs each of its ids.
+    const ids = reading.cursor.marked ? compareAlone(this.comparer, reading, fixture.observed).pairings : []
+    const mayNeed = (this.slots.size > 0 || this.comparer.rules.hasIds) && request.method !== "DECIDE"
+    const needs = mayNeed ? this.needsOf({ request, secrets }, fixture, ids) : undefined
+    const gives = this.slotsOf(fixture, ids, position)
     return {
       fixture,
       position,
@@ -81,13 +94,22 @@ export class Planner {
     }
   }
 
-  private needsOf({ request, secrets }: Omit<Sealed, "answers">): Map<string, Slot> | undefined {
+  private needsOf(
+    { request, secrets }: Omit<Sealed, "answers">,
+    fixture: Fixture,
+    ids: ReadonlyArray<Pairing>,
+  ): Map<string, Slot> | undefined {
     let needs: Map<string, Slot> | undefined
     const tokens = secrets.size === 0 ? undefined : new Map([...secrets].map(([token, raw]) => [raw, token]))
     const look: Replace = (value, place) => {
       const token = tokens?.get(value)
       const slot =
         this.slotFor(value, value, place) ?? (token === undefined ? undefined : this.slotFor(token, value, place))
+      if (place.in === "path" && value.length < LONG_ID) {
+        if (slot === undefined && fixture.observed.response.status < 400) this.collections.add(place.name, value)
+        const isForeign = slot?.path !== undefined && this.collections.isForeign(place.name, slot.path)
+        if (isForeign && !ids.some(([id]) => id === value)) return undefined
+      }
       if (slot !== undefined) (needs ??= new Map()).set(keyOf(value, place), slot)
       return undefined
     }
@@ -108,28 +130,27 @@ export class Planner {
     return place.in === slot.source || raw.length >= LONG_ID
   }
 
-  private slotsOf(reading: Reading, position: number): Array<Slot> {
+  private slotsOf({ request, observed }: Fixture, ids: ReadonlyArray<Pairing>, position: number): Array<Slot> {
     const slots: Array<Slot> = []
     const offer = (source: Slot["source"], text: string, place: Place): Slot => {
       const cookie = place.in === "cookie" ? place.name : undefined
-      const slot = { source, recorded: detached(text), cookie, position, legacy: undefined, candidate: undefined }
+      const path = source === "id" && text.length < LONG_ID ? request.path : undefined
+      const slot = { source, recorded: detached(text), cookie, position, path, legacy: undefined, candidate: undefined }
       this.slots.set(keyOf(slot.recorded, place), slot)
       slots.push(slot)
       return slot
     }
-    const { observed } = reading.step
     for (const { name, value } of cookiesSetBy(observed.response.headers)) {
       const slot = offer("cookie", value, { in: "cookie", name })
       this.slots.set(slot.recorded, slot)
     }
     const etag = headerOf(observed.response.headers, "etag")
     if (etag !== undefined) offer("etag", etag, { in: "etag" })
-    if (reading.cursor.marked) {
-      // Compared with itself, a recording pairs each of its ids. A cookie that is one keeps the slot that it has.
-      for (const [id] of compareAlone(this.comparer, reading, observed).pairings) {
-        if (!slots.some(({ cookie, recorded }) => cookie !== undefined && recorded === id))
-          offer("id", id, { in: "text" })
-      }
+    const cookies = slots.slice()
+    for (const [id] of ids) {
+      // A cookie that is an id keeps the slot that it has.
+      if (!cookies.some(({ source, recorded }) => source === "cookie" && recorded === id))
+        offer("id", id, { in: "text" })
     }
     return slots
   }

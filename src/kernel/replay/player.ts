@@ -1,4 +1,5 @@
 import { type Alone, compareAlone, type Comparer } from "../compare/comparer.ts"
+import { checksOf } from "../compare/masked.ts"
 import { percentDecoded } from "../formats/form.ts"
 import { cookiesSetBy } from "../formats/headers.ts"
 import type { Answer, Answered, Pairing, Unanswered } from "../model/answer.ts"
@@ -8,6 +9,7 @@ import { detached } from "../model/text.ts"
 import { holdsToken, unmasked } from "../model/token.ts"
 import type { Masking } from "../services/masker.ts"
 import { carryInto } from "./carry.ts"
+import { followCookies, withOwnCookies } from "./cookies.ts"
 import { type Driver, withHeaders } from "./driver.ts"
 import { type Given, keyOf, type Planned, type Planner, type Slot } from "./plan.ts"
 
@@ -62,7 +64,8 @@ export class Player {
       : { failure: "secret-missing", detail: `The request of ${fixture.id} needs values that are not in this vault.` }
   }
 
-  private carry({ needs, secrets }: Planned, request: RawRequest): Outgoing {
+  private carry(planned: Planned, request: RawRequest): Outgoing {
+    const { needs, secrets } = planned
     const sent = new Map(secrets)
     const carried: Array<Pairing> = []
     const changed = carryInto(request, (value, place) => {
@@ -77,7 +80,8 @@ export class Player {
           : given.raw
       return raw === value ? undefined : raw
     })
-    return { request: changed, secrets: sent, carried: carried.length === 0 ? undefined : carried }
+    const headers = withOwnCookies(planned, this.side, changed.headers, sent)
+    return { request: { ...changed, headers }, secrets: sent, carried: carried.length === 0 ? undefined : carried }
   }
 
   private authorized(outgoing: Outgoing): Outgoing {
@@ -126,6 +130,8 @@ export class Player {
       const kept = detached(live)
       slot[this.side] = { live: kept, raw: real === live ? kept : detached(real) }
     }
-    return { answer, comparison }
+    followCookies(planned, this.side, observed.response.headers, raw.response.headers)
+    const checks = checksOf(comparison, secrets)
+    return { answer: checks.length === 0 ? answer : { ...answer, checks }, comparison }
   }
 }

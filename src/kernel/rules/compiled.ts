@@ -1,5 +1,5 @@
 import type { Rule } from "../model/rule.ts"
-import { isToken } from "../model/token.ts"
+import { holdsToken } from "../model/token.ts"
 import { isDecimal, isWithin } from "../value/decimal.ts"
 import { secondsApart, timestampOf } from "../value/timestamp.ts"
 import { isScalar, type Value } from "../value/value.ts"
@@ -10,20 +10,34 @@ import { parseScope } from "./scope.ts"
 export interface CompiledRule extends Rule {
   /** Whether the rule takes two unequal values for the same. The kinds that need more than two values never do. */
   readonly accepts: (recorded: Value, live: Value) => boolean
+  /** Whether it has to see the value behind a token. */
+  readonly needsRealValues: boolean
+  /** For a pattern that leaves the text around its matches checked: that text. */
+  readonly steadyPart: ((text: string) => string) | undefined
 }
 
 /** Marked where an `id` rule applies, since ids are checked even in text that is identical. */
 export type RuleCursor = Cursor<CompiledRule>
 
-const isAmount = (value: Value): boolean => isScalar(value) && isDecimal(value.text) && !isToken(value.text)
+const isAmount = (value: Value): boolean => isScalar(value) && isDecimal(value.text)
 
-const acceptorOf = ({ kind, within, match }: Rule): CompiledRule["accepts"] => {
+/** A pattern that leaves the text around its matches checked. */
+export const partial = (source: string): string => `(?<noise>${source})`
+
+export const isPartial = (match: string): boolean => match.startsWith("(?<noise>")
+
+const acceptorOf = ({ kind, within, match }: Rule, steadyPart: CompiledRule["steadyPart"]): CompiledRule["accepts"] => {
   if (kind === "tolerance") {
     return (a, b) => a.type === b.type && isAmount(a) && isAmount(b) && isWithin(a.text, b.text, within!)
   }
   if (kind === "pattern") {
     const pattern = new RegExp(match!)
-    return (a, b) => a.type === b.type && isScalar(a) && pattern.test(a.text) && pattern.test(b.text)
+    return (a, b) =>
+      a.type === b.type &&
+      isScalar(a) &&
+      pattern.test(a.text) &&
+      pattern.test(b.text) &&
+      steadyPart?.(a.text) === steadyPart?.(b.text)
   }
   if (kind !== "timestamp") return () => false
   return (recorded, live) => {
@@ -33,6 +47,22 @@ const acceptorOf = ({ kind, within, match }: Rule): CompiledRule["accepts"] => {
     if (a.format === b.format && within === undefined) return true
     const apart = secondsApart(a, b)
     return apart !== undefined && isWithin(apart, "0", a.format === b.format ? within! : "0")
+  }
+}
+
+/** A token says nothing of the value behind it, except to a pattern that is about tokens or that compares them. */
+const compile = (rule: Rule): CompiledRule => {
+  const { kind, match = "" } = rule
+  const noise = kind === "pattern" && isPartial(match) ? new RegExp(match, "g") : undefined
+  const steadyPart = noise && ((text: string): string => text.replace(noise, "\0"))
+  const accepts = acceptorOf(rule, steadyPart)
+  const needsRealValues =
+    kind === "pattern" ? !isPartial(match) && !match.includes("masked_") : kind === "timestamp" || kind === "tolerance"
+  return {
+    ...rule,
+    needsRealValues,
+    steadyPart,
+    accepts: needsRealValues ? (a, b) => accepts(a, b) && !holdsToken(a.text) && !holdsToken(b.text) : accepts,
   }
 }
 
@@ -52,7 +82,7 @@ const lastName = (field: string): Array<string> =>
     .map((name) => name.replace(/^@/, ""))
 
 export const compileRules = (rules: ReadonlyArray<Rule>): CompiledRules => {
-  const compiled = rules.map((rule) => ({ ...rule, accepts: acceptorOf(rule) }))
+  const compiled = rules.map(compile)
   const scopes = [...new Set(rules.flatMap((rule) => rule.when ?? []))].map((when) => ({
     when,
     holds: parseScope(when)!,

@@ -11,7 +11,7 @@ export const reaches = (value: Value | undefined, cursor: FieldCursor): boolean 
   if (value === undefined || !cursor.marked) return false
   if (cursor.here.length > 0) return true
   const parent = opened(value)
-  return parent.children.some((child, at) => reaches(child, cursor.child(parent.stepTo(at))))
+  return parent.children.some((child, at) => reaches(child, cursor.below(parent, at)))
 }
 
 const MOST_FIELDS = 5000

@@ -1,12 +1,17 @@
 import * as Effect from "effect/Effect"
+import { isDurationName } from "../compare/names.ts"
+import { hidesValues } from "../judge/propose.ts"
 import type { Failure } from "../model/failure.ts"
 import type { NoisyField } from "../model/findings.ts"
 import { isSameTarget, type RuleSpec, withDrafts } from "../model/rule.ts"
 import type { Unverifiable } from "../model/unverifiable.ts"
+import { hasReset } from "../replay/driver.ts"
 import type { Targets } from "../replay/targets.ts"
+import { isPartial, partial } from "../rules/compiled.ts"
 import type { Services } from "../services/all.ts"
 import { NormalizationLedger } from "../services/normalization-ledger.ts"
 import type { Unit } from "../settings/unit.ts"
+import { isDecimal } from "../value/decimal.ts"
 import { type SelfChecked, selfReplay } from "./selfcheck.ts"
 
 /** One rule can uncover more noise: an id that is carried lets later requests succeed, and those have their own. */
@@ -19,10 +24,20 @@ export interface Learned {
   readonly remaining: ReadonlyArray<NoisyField>
 }
 
+const sourceOf = ({ match }: RuleSpec): string =>
+  isPartial(match!) ? match!.slice(partial("").length - 1, -1) : match!
+
+const eitherPattern = (earlier: RuleSpec, spec: RuleSpec): RuleSpec => {
+  if (sourceOf(earlier).includes(sourceOf(spec))) return earlier
+  // The first alternative that matches wins, and the newer one was learned from what the other missed.
+  const either = `${sourceOf(spec)}|${sourceOf(earlier)}`
+  return { ...spec, match: isPartial(earlier.match!) || isPartial(spec.match!) ? partial(either) : either }
+}
+
 /** A rule that would supersede another has to cover what that one did. */
 const widened = (earlier: RuleSpec | undefined, spec: RuleSpec): RuleSpec => {
   if (earlier === undefined) return spec
-  if (spec.kind === "pattern") return { ...spec, match: `${earlier.match}|${spec.match}` }
+  if (spec.kind === "pattern") return eitherPattern(earlier, spec)
   if (spec.kind === "tolerance") return Number(earlier.within) > Number(spec.within) ? earlier : spec
   return spec.kind === "timestamp" ? spec : earlier
 }
@@ -33,8 +48,21 @@ const isSteady = (field: NoisyField, again: ReadonlyArray<NoisyField>): boolean 
     (other) => other.field === field.field && other.route === field.route && other.valuesHash === field.valuesHash,
   )
 
-const hidesValues = ({ proposal }: NoisyField): boolean =>
-  ["tolerance", "pattern", "ignore"].includes(proposal?.kind ?? "")
+/** Where writes pile up from pass to pass, a number that moves is a stock or a balance. */
+const isAmount = ({ field, example }: NoisyField): boolean =>
+  !field.startsWith("response.headers.") &&
+  isDecimal(example.legacy?.replaceAll('"', "") ?? "") &&
+  !isDurationName(field.replace(/(?:\[[\d*]+\]|\.#text)+$/, ""))
+
+/** A rule for `line[*].at` covers an XML `line` that stands once. If it does not, the next round shows that. */
+const isCovered = ({ field, route }: NoisyField, others: ReadonlyArray<NoisyField>): boolean =>
+  others.some(
+    (other) =>
+      other.proposal !== undefined &&
+      other.route === route &&
+      other.field.length > field.length &&
+      other.field.replaceAll("[*]", "") === field.replaceAll("[*]", ""),
+  )
 
 /** Tries proposals against legacy, in memory, until no more of them help. It adds nothing to the normalization ledger. */
 export const learnNoise = (
@@ -44,6 +72,7 @@ export const learnNoise = (
 ): Effect.Effect<Learned, Unverifiable | Failure, Services> =>
   Effect.gen(function* () {
     const inForce = yield* (yield* NormalizationLedger).rules(unit.adapter)
+    const keepsWrites = first.set.writes > 0 && !hasReset(yield* targets.get("legacy"))
     let noise: Learned["noise"] = []
     const pass = Effect.suspend(() =>
       selfReplay(
@@ -58,11 +87,12 @@ export const learnNoise = (
     ).pipe(Effect.map(({ findings }) => findings.selfCheck.noise))
     let remaining = first.findings.selfCheck.noise
     for (let round = 0; round < MOST_ROUNDS; round++) {
-      const again = remaining.some(hidesValues) ? yield* pass : []
+      const again = remaining.some(({ proposal }) => hidesValues(proposal)) ? yield* pass : []
       let isWider = false
       for (const field of remaining) {
-        if (field.proposal === undefined || (hidesValues(field) && isSteady(field, again))) continue
         const spec = field.proposal
+        if (spec === undefined || (round === 0 && isCovered(field, remaining))) continue
+        if (hidesValues(spec) && (isSteady(field, again) || (keepsWrites && isAmount(field)))) continue
         const known = noise.find(({ proposal }) => isSameTarget(proposal, spec))
         const earlier = known?.proposal ?? inForce.rules.find((rule) => isSameTarget(rule, spec))
         const proposal = widened(earlier, spec)

@@ -21,6 +21,10 @@ export const canonicalNumber = (text: string): string => {
   return digits === "0" ? digits : `${digits}e${exponent}`
 }
 
+/** Whether two decimals are one number. Those whose doubles differ cannot be, which settles nearly every case. */
+export const isSameNumber = (a: string, b: string): boolean =>
+  a === b || (Number(a) === Number(b) && canonicalNumber(a) === canonicalNumber(b))
+
 /** Whether two decimals are at most `margin` apart, exactly. */
 export const isWithin = (a: string, b: string, margin: string): boolean => {
   const parts = [split(a), split(b), split(margin)]

@@ -75,20 +75,22 @@ export const readLike = (like: Value, other: string): Value | undefined => {
   const changed = tape && alignJson(tape, other)
   if (tape === undefined || changed === undefined) return undefined
   let next = 0
+  let shift = 0
   const patched = (value: Value, token: number): Value => {
-    if (next === changed.length || changed[next]!.token >= after(tape, token)) return value
     if (changed[next]!.token === token) {
       const { start, end } = changed[next++]!
+      shift = end - endOf(tape, token)
       return Value.ofScalar(other, start, end)
     }
+    const start = startOf(tape, token) + shift
     const keyCells = value.type === "object" ? STEP : 0
-    let child = token + STEP + keyCells
-    const children = value.children.map((each) => {
-      const own = child
-      child = after(tape, own) + keyCells
-      return patched(each, own)
-    })
-    return keyCells === 0 ? Value.array(children) : Value.object(value.keys, children)
+    const children = value.children.slice()
+    const end = after(tape, token)
+    for (let at = 0, child = token + STEP + keyCells; next < changed.length && changed[next]!.token < end; at++) {
+      if (changed[next]!.token < after(tape, child)) children[at] = patched(children[at]!, child)
+      child = after(tape, child) + keyCells
+    }
+    return value.withChildren(children, other.slice(start, endOf(tape, token) + shift))
   }
-  return patched(like, tape.root)
+  return changed.length === 0 ? like : patched(like, tape.root)
 }

@@ -73,8 +73,9 @@ const numberEnd = (text: string, from: number): number => {
 
 const ESCAPE = /\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})/y
 
+/** Where a string ends, from anywhere inside it that is not within an escape. */
 const stringEnd = (text: string, from: number): number => {
-  for (let at = from + 1; at < text.length; at++) {
+  for (let at = from; at < text.length; at++) {
     const code = text.charCodeAt(at)
     if (code > BACKSLASH) continue
     if (code === QUOTE) return at + 1
@@ -88,16 +89,11 @@ const stringEnd = (text: string, from: number): number => {
   return -1
 }
 
-const ESCAPE_OR_CONTROL = /[\\\x00-\x1f]/
-
-/** In a text with neither, a string ends at the next quote. */
-const plainStringEnd = (text: string, from: number): number => text.indexOf('"', from + 1) + 1 || -1
-
 /** Where the string, number, boolean or null that starts at `from` ends; -1 if none starts there. */
 export const scalarEnd = (text: string, from: number): number => {
   switch (text.charCodeAt(from)) {
     case QUOTE:
-      return stringEnd(text, from)
+      return stringEnd(text, from + 1)
     case 0x74:
       return text.startsWith("true", from) ? from + 4 : -1
     case 0x66:
@@ -109,13 +105,32 @@ export const scalarEnd = (text: string, from: number): number => {
   }
 }
 
-const skipSpace = (text: string, from: number): number => {
+// Reading a typed array is twice as quick as reading a string, so a text is first copied into one, with a 0 after it.
+const SCRATCH = Buffer.alloc(1 << 17)
+const SCRATCH_UNITS = new Uint16Array(SCRATCH.buffer)
+
+const unitsOf = (text: string): Uint16Array => {
+  const isSmall = text.length < SCRATCH_UNITS.length
+  const units = isSmall ? SCRATCH_UNITS : new Uint16Array(text.length + 1)
+  ;(isSmall ? SCRATCH : Buffer.from(units.buffer)).write(text, "utf16le")
+  units[text.length] = 0
+  return units
+}
+
+const skipSpace = (units: Uint16Array, from: number): number => {
   let at = from
-  for (; at < text.length; at++) {
-    const code = text.charCodeAt(at)
-    if (code > 0x20 || (code !== 0x20 && code !== 0x0a && code !== 0x0d && code !== 0x09)) break
-  }
+  for (let code = units[at]!; code <= 0x20 && (code === 0x20 || code === 0x0a || code === 0x0d || code === 0x09);)
+    code = units[++at]!
   return at
+}
+
+/** 1 for what stands for itself in a string. */
+const PLAIN = new Uint8Array(1 << 16).fill(1, 0x20).with(QUOTE, 0).with(BACKSLASH, 0)
+
+const quotedEnd = (text: string, units: Uint16Array, from: number): number => {
+  let at = from + 1
+  while (PLAIN[units[at]!] === 1) at++
+  return units[at] === QUOTE ? at + 1 : stringEnd(text, at)
 }
 
 // Small tapes share a slab, because allocating a typed array costs more than scanning a small text.
@@ -133,7 +148,7 @@ export const scanJson = (text: string): Tape | Malformed => {
     slab = new Int32Array(SLAB_CELLS)
     slabUsed = 0
   }
-  const isPlain = !ESCAPE_OR_CONTROL.test(text)
+  const units = unitsOf(text)
   const root = slabUsed
   let cells = slab
   let used = root
@@ -141,7 +156,7 @@ export const scanJson = (text: string): Tape | Malformed => {
   let open = -1
   let inObject = false
   let depth = 0
-  let at = skipSpace(text, 0)
+  let at = skipSpace(units, 0)
   for (;;) {
     if (used + 2 * STEP > cells.length) {
       const larger = new Int32Array(cells.length * 2)
@@ -149,16 +164,16 @@ export const scanJson = (text: string): Tape | Malformed => {
       cells = larger
     }
     if (inObject) {
-      const end = text.charCodeAt(at) !== QUOTE ? -1 : isPlain ? plainStringEnd(text, at) : stringEnd(text, at)
+      const end = units[at] !== QUOTE ? -1 : quotedEnd(text, units, at)
       if (end < 0) return unexpected(text, at)
       cells[used] = at
       cells[used + 1] = end
       cells[used + 2] = used += STEP
-      at = skipSpace(text, end)
-      if (text.charCodeAt(at) !== COLON) return unexpected(text, at)
-      at = skipSpace(text, at + 1)
+      at = skipSpace(units, end)
+      if (units[at] !== COLON) return unexpected(text, at)
+      at = skipSpace(units, at + 1)
     }
-    const lead = text.charCodeAt(at)
+    const lead = units[at]!
     cells[used] = at
     if (lead === OPEN_OBJECT || lead === OPEN_ARRAY) {
       if (++depth > LIMITS.nesting) return { problem: `the JSON nests deeper than ${LIMITS.nesting} levels` }
@@ -166,38 +181,53 @@ export const scanJson = (text: string): Tape | Malformed => {
       open = used
       used += STEP
       inObject = lead === OPEN_OBJECT
-      at = skipSpace(text, at + 1)
-      if (text.charCodeAt(at) !== lead + CLOSER) continue
+      at = skipSpace(units, at + 1)
+      if (units[at] !== lead + CLOSER) continue
     } else {
-      const end = isPlain && lead === QUOTE ? plainStringEnd(text, at) : scalarEnd(text, at)
+      const end = lead === QUOTE ? quotedEnd(text, units, at) : scalarEnd(text, at)
       if (end < 0) return unexpected(text, at)
       cells[used + 1] = end
       cells[used + 2] = used += STEP
-      at = skipSpace(text, end)
+      at = skipSpace(units, end)
     }
-    while (open >= 0 && text.charCodeAt(at) === (inObject ? OPEN_OBJECT : OPEN_ARRAY) + CLOSER) {
+    while (open >= 0 && units[at] === (inObject ? OPEN_OBJECT : OPEN_ARRAY) + CLOSER) {
       const outer = cells[open + 2]!
       cells[open + 1] = at + 1
       cells[open + 2] = used
       open = outer
       depth--
-      inObject = open >= 0 && text.charCodeAt(cells[open]!) === OPEN_OBJECT
-      at = skipSpace(text, at + 1)
+      inObject = open >= 0 && units[cells[open]!] === OPEN_OBJECT
+      at = skipSpace(units, at + 1)
     }
     if (open < 0) break
-    if (text.charCodeAt(at) !== COMMA) return unexpected(text, at)
-    at = skipSpace(text, at + 1)
+    if (units[at] !== COMMA) return unexpected(text, at)
+    at = skipSpace(units, at + 1)
   }
   if (at < text.length) return unexpected(text, at)
   if (cells === slab) slabUsed = used
   return { text, cells, root, aligned: [] }
 }
 
-const tapes = new WeakMap<object, Tape | Malformed>()
+/** A constructor that gives back its argument, so that a subclass's private field is put on that object. */
+class Itself {
+  constructor(object: object) {
+    return object
+  }
+}
+
+/** Nothing that copies, compares or stores a body sees this field. A WeakMap would add a fifth to a comparison's time. */
+class Scanned extends Itself {
+  readonly #tape: Tape | Malformed
+
+  private constructor(body: { readonly text: string }) {
+    super(body)
+    this.#tape = scanJson(body.text)
+  }
+
+  static tapeOf(body: { readonly text: string }): Tape | Malformed {
+    return (#tape in body ? body : new Scanned(body)).#tape
+  }
+}
 
 /** `scanJson` for a body, done once however many stages ask. */
-export const tapeOf = (body: { readonly text: string }): Tape | Malformed => {
-  let tape = tapes.get(body)
-  if (tape === undefined) tapes.set(body, (tape = scanJson(body.text)))
-  return tape
-}
+export const tapeOf = (body: { readonly text: string }): Tape | Malformed => Scanned.tapeOf(body)

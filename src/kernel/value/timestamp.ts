@@ -35,11 +35,15 @@ const NOTATIONS = Object.entries({
     Part,
     number
   >
-  return { name, at, pattern: new RegExp(`^${source.replace(GROUP_NAME, "")}()$`) }
+  const formats = { none: `${name} `, Z: `${name} Z`, offset: `${name} offset`, named: `${name} named` }
+  return { name, at, formats, pattern: new RegExp(`^${source.replace(GROUP_NAME, "")}()$`) }
 })
 
 /** Seconds, milliseconds, microseconds or nanoseconds since 1970, from 2001 to 2286. */
-const EPOCH = /^([1-9]\d{9}(?:\d{3}){0,3})(?:\.(\d{1,9}))?$/
+const EPOCH = /^[1-9]\d{9}(?:\d{3}){0,3}(?:\.\d{1,9})?$/
+const EPOCH_FORMATS = ["number", "string"].map((type) =>
+  Array.from({ length: 20 }, (_, digits) => `epoch ${type} ${digits}`),
+)
 const DOT_NET = /^\/Date\((-?\d{1,15})(?:[+-]\d{4})?\)\/$/
 
 const isLeap = (year: number): boolean => year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0)
@@ -50,33 +54,44 @@ const dayOfYear = (year: number, month: number): number => DAYS_BEFORE[month - 1
 const daysBeforeYear = (year: number): number =>
   (year - 1) * 365 + Math.floor((year - 1) / 4) - Math.floor((year - 1) / 100) + Math.floor((year - 1) / 400) - 719_162
 
-/** Minutes east of UTC, where the zone says. An abbreviation such as CST does not. */
-const offsetOf = (zone: string | undefined): number | undefined => {
-  if (zone === "Z" || zone === "UTC" || zone === "GMT") return 0
-  const parts = /([+-])(\d\d):?(\d\d)?/.exec(zone ?? "")
-  return parts === null ? undefined : (parts[1] === "-" ? -1 : 1) * (Number(parts[2]) * 60 + Number(parts[3] ?? 0))
+const isUtc = (zone: string): boolean => zone === "Z" || zone === "UTC" || zone === "GMT"
+
+const OFFSET = /([+-])(\d\d):?(\d\d)?/
+
+/** Minutes east of UTC. An abbreviation such as CST does not say, and counts as none. */
+const offsetOf = (zone: string): number => {
+  const parts = OFFSET.exec(zone)
+  return parts === null ? 0 : (parts[1] === "-" ? -1 : 1) * (Number(parts[2]) * 60 + Number(parts[3] ?? 0))
 }
 
-const ofCalendar = ({ name, at }: (typeof NOTATIONS)[number], match: RegExpExecArray): Timestamp | undefined => {
-  const zone = match[at.zone] || undefined
-  const fraction = match[at.fraction] ?? ""
-  const year = Number(match[at.year])
-  const month = Number(match[at.month]) || MONTHS.indexOf(match[at.month]!) / 3 + 1
-  const day = Number(match[at.day])
-  const hour = Number(match[at.hour])
-  const minute = Number(match[at.minute])
-  const second = Number(match[at.second] ?? 0)
+/** `Number` for a few digits, in a third of its time. */
+const countOf = (digits = ""): number => {
+  let count = 0
+  for (let at = 0; at < digits.length; at++) count = count * 10 + digits.charCodeAt(at) - 0x30
+  return count
+}
+
+const ofCalendar = (
+  { name, at, formats }: (typeof NOTATIONS)[number],
+  match: RegExpExecArray,
+): Timestamp | undefined => {
+  const zone = match[at.zone] ?? ""
+  const year = countOf(match[at.year])
+  const month = match[at.month]!.length === 2 ? countOf(match[at.month]) : MONTHS.indexOf(match[at.month]!) / 3 + 1
+  const day = countOf(match[at.day])
+  const hour = countOf(match[at.hour])
+  const minute = countOf(match[at.minute])
+  const second = countOf(match[at.second])
   if (month < 1 || month > 12 || day < 1 || day > dayOfYear(year, month + 1) - dayOfYear(year, month)) return undefined
   if (hour > 23 || minute > 59 || second > 60) return undefined
-  const offset = offsetOf(zone)
-  const zoneStyle = zone === undefined ? "" : zone === "Z" ? "Z" : /\d/.test(zone) ? "offset" : "named"
+  const style = zone === "" ? "none" : zone === "Z" ? "Z" : OFFSET.test(zone) ? "offset" : "named"
   return {
-    format: `${name} ${zoneStyle}`,
-    clock: name === "date" ? "day" : offset === undefined ? "local" : "utc",
+    format: formats[style],
+    clock: name === "date" ? "day" : style === "offset" || isUtc(zone) ? "utc" : "local",
     nanoseconds: () => {
       const days = daysBeforeYear(year) + dayOfYear(year, month) + day - 1
-      const seconds = ((days * 24 + hour) * 60 + minute - (offset ?? 0)) * 60 + second
-      return BigInt(seconds) * 1_000_000_000n + BigInt(fraction.padEnd(9, "0"))
+      const seconds = ((days * 24 + hour) * 60 + minute - offsetOf(zone)) * 60 + second
+      return BigInt(seconds) * 1_000_000_000n + BigInt((match[at.fraction] ?? "").padEnd(9, "0"))
     },
   }
 }
@@ -84,15 +99,20 @@ const ofCalendar = ({ name, at }: (typeof NOTATIONS)[number], match: RegExpExecA
 /** Reads a value as a point in time, without the host's clock, zone or locale. */
 export const timestampOf = (value: Value): Timestamp | undefined => {
   if (!isScalar(value) || value.text.length > 80) return undefined
-  for (const notation of value.type === "number" ? [] : NOTATIONS) {
-    const match = notation.pattern.exec(value.text)
-    if (match !== null) return ofCalendar(notation, match)
+  const { type, text } = value
+  if (text[4] !== "-" && EPOCH.test(text)) {
+    const point = text.indexOf(".")
+    const nanoseconds = (): bigint => BigInt(text.replace(".", "").padEnd(19, "0").slice(0, 19))
+    return {
+      format: EPOCH_FORMATS[type === "number" ? 0 : 1]![point < 0 ? text.length : point]!,
+      clock: "utc",
+      nanoseconds,
+    }
   }
-  const epoch = EPOCH.exec(value.text)
-  if (epoch !== null) {
-    const digits = epoch[1]! + (epoch[2] ?? "")
-    const nanoseconds = (): bigint => BigInt(digits.padEnd(19, "0").slice(0, 19))
-    return { format: `epoch ${value.type} ${epoch[1]!.length}`, clock: "utc", nanoseconds }
+  if (type === "number") return undefined
+  for (const notation of NOTATIONS) {
+    const match = notation.pattern.exec(text)
+    if (match !== null) return ofCalendar(notation, match)
   }
   const dotNet = DOT_NET.exec(value.text)
   return dotNet === null

@@ -22,13 +22,17 @@ export interface Traits {
   /** Why it is `unparseable`. */
   readonly problem?: string
   /** For a whole text body: the finer value in which a difference is looked for, if it has one. */
-  readonly detail?: () => Value | undefined
+  readonly detail?: () => Value
+  /** For a whole body: a quicker way to read a text of its format that resembles it. Undefined where it does not. */
+  readonly reread?: (other: string) => Value | undefined
   /** For a cookie: an object that is compared as well as its value, so that a rule for the value leaves HttpOnly checked. */
   readonly attributes?: Value
   /** For an array: it holds the lines of a text. */
   readonly lines?: true
   /** For an array of effects: each one's lane. Order counts only within a lane. */
   readonly lanes?: ReadonlyArray<number>
+  /** For an object: its names may repeat. For an array: it holds one name's repeats. */
+  readonly repeats?: true
   /** For an XML element: its children's names in document order. */
   readonly order?: ReadonlyArray<string>
 }
@@ -94,6 +98,11 @@ export class Value {
     return this.openedChildren!
   }
 
+  /** A container like this one, with other children. `source` is its JSON, if that is at hand. */
+  withChildren(children: ReadonlyArray<Value>, source = ""): Value {
+    return new Value(this.type, source, this.keys, children, this.traits, undefined, 0)
+  }
+
   /** The first member of that name. */
   member(key: string): Value | undefined {
     return this.children[this.keys.indexOf(key)]
@@ -146,16 +155,6 @@ export const groupBy = <A, K>(items: Iterable<A>, keyOf: (item: A) => K): Map<K,
   }
   return groups
 }
-
-/** For formats in which a name may repeat: its values become an array. */
-export const gather = (members: ReadonlyArray<Member>, traits?: Traits): Value =>
-  objectOf(
-    [...groupBy(members, ([key]) => key)].map(([key, same]) => [
-      key,
-      same.length === 1 ? same[0]![1] : Value.array(same.map(([, value]) => value)),
-    ]),
-    traits,
-  )
 
 export const unparseable = (text: string, problem: string): Value => Value.leaf("unparseable", text, { problem })
 

@@ -153,6 +153,14 @@ describe("side effects", () => {
     expect(compared(recorded, withEvents([0, "b", 2], [1, "a", 1], [1, "a", 3]))).toEqual([])
   })
 
+  it("keep their order within a key that is the step's only one", () => {
+    const live = withEvents([0, "a", 2], [0, "a", 1])
+    expect(compared(withEvents([0, "a", 1], [0, "a", 2]), live).map(({ nature }) => nature)).toEqual([
+      "changed",
+      "changed",
+    ])
+  })
+
   it("may not change order within a key, go missing or come twice", () => {
     const fields = (live: typeof recorded) => summarized(compared(recorded, live))
     expect(fields(withEvents([0, "a", 3], [1, "b", 2], [0, "a", 1]))).toContain("events['order.created'][0].body.n")

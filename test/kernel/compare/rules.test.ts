@@ -58,6 +58,37 @@ describe("id", () => {
     ).toEqual([0, 1, 1, 1])
   })
 
+  it("catches a URL that keeps an id which the answer renamed", () => {
+    expect(differences({ self: `/p/${A}`, id: A }, { self: `/p/${A}`, id: B }, rules)).toEqual([".self"])
+    const fields = (link: string) =>
+      summarized(compared(observed({ id: 1, link }), observed({ id: 7, link }), rules, "/orders"))
+    expect(["/orders/1", "/customers/1"].map(fields)).toEqual([[".link"], []])
+  })
+
+  it("on a URL, renames neither a page size nor what the request's path names", () => {
+    const count = (recorded: string, live: string) =>
+      compared(observed({ next: recorded }), observed({ next: live }), [on(".next", "id")], "/users/5/orders").length
+    expect(count(`/o?cursor=${A}&limit=20`, `/o?cursor=${B}&limit=20`)).toBe(0)
+    expect(count(`/o?cursor=${A}&limit=20`, `/o?cursor=${B}&limit=50`)).toBe(1)
+    expect(count("/users/5/orders/41", "/users/5/orders/97")).toBe(0)
+    expect(count("/users/5/orders/41", "/users/6/orders/97")).toBe(1)
+  })
+
+  it("follows an id that is a key", () => {
+    const body = (id: string, key: string, n: number) => ({ by: { [key]: n }, id })
+    expect(
+      [body(B, B, 1), body(B, B, 2), body(B, C, 1)].map((live) => differences(body(A, A, 1), live, rules).length),
+    ).toEqual([0, 1, 2])
+  })
+
+  it("holds many ids to one renaming", () => {
+    const rows = (from: number, last: number) => [
+      ...Array.from({ length: 20 }, (_, n) => ({ id: from + n })),
+      { id: last },
+    ]
+    expect([103, 104].map((last) => differences(rows(0, 3), rows(100, last), rules))).toEqual([[], ["[20].id"]])
+  })
+
   it("on a cookie, leaves its attributes checked", () => {
     const setting = (cookie: string) => observed({}, "application/json", [["Set-Cookie", cookie]])
     const fields = (cookie: string) =>
@@ -136,6 +167,12 @@ describe("the other kinds", () => {
   it("keeps a missing field and a changed type checked under a pattern", () => {
     const rules = [on(".n", "pattern", { match: "^\\d+$" })]
     expect([{ n: 2 }, { n: "2" }, {}].map((live) => differences({ n: 1 }, live, rules))).toEqual([[], [".n"], [".n"]])
+  })
+
+  it("keeps the text around a noise group checked", () => {
+    const rules = [on(".m", "pattern", { match: "(?<noise>(?<=in )\\d+(?=ms))" })]
+    const fields = (m: string) => differences({ m: "Paid 42 in 7ms" }, { m }, rules)
+    expect(["Paid 42 in 118ms", "Paid 43 in 7ms", "Paid 42 in ms"].map(fields)).toEqual([[], [".m"], [".m"]])
   })
 
   it("takes only null for absent", () => {

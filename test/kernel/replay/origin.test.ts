@@ -11,6 +11,11 @@ it.each([
   expect(localizer("https://shop.test:9")(neutralizer(["http://127.0.0.1:4001"])(text))).toBe(expected)
 })
 
+it("tells a side's own links from an https one that it does not serve, and from a copy of the neutral one", () => {
+  const links = ["http://127.0.0.1:4001/", "https://127.0.0.1:4001/", "http://own-origin.invalid/"]
+  expect(new Set(links.map(neutralizer(["http://127.0.0.1:4001"]))).size).toBe(3)
+})
+
 it("takes a host without a port for the origin only in a URL", () => {
   const neutral = neutralizer(["https://shop.test"])
   expect(neutral("https://shop.test/a me@shop.test https://shop.test.other/")).toBe(

@@ -99,6 +99,53 @@ describe("values from earlier responses", () => {
     expect(await outcomes(site, drive)).toEqual(CAUGHT)
   })
 
+  const session = (name: string, renews: boolean): Rig["legacy"] => {
+    const valid = new Set<string | undefined>()
+    return (request) => {
+      const sent = new RegExp(`${name}=([^;]+)`).exec(headerIn(request, "cookie") ?? "")?.[1]
+      const isLogin = request.path === "/login"
+      if (!isLogin && !valid.has(sent)) return answer({}, {}, 401)
+      if (!isLogin && !renews) return answer({})
+      const fresh = secret()
+      valid.add(fresh).delete(sent)
+      return answer({}, { "Set-Cookie": `${name}=${fresh}` })
+    }
+  }
+
+  it.each([
+    ["has another name", false, "connect.sid", false],
+    ["is renewed only by the candidate", false, "sid", true],
+    ["is renewed only by legacy", true, "sid", false],
+    ["has another name and is renewed", true, "connect.sid", true],
+  ])("follows a session cookie that %s", async (_, legacyRenews, name, renews) => {
+    const shop = rig({ legacy: session("sid", legacyRenews), candidate: session(name, renews), unit: writes })
+    await shop.record(async (send) => {
+      let Cookie = "lang=en"
+      for (const line of ["POST /login", "GET /a", "GET /b", "GET /c"])
+        Cookie = headerIn(await send(line, undefined, { Cookie }), "set-cookie") ?? Cookie
+      await send("GET /anonymous")
+    })
+    await shop.rule("response.cookies.*", "ignore")
+    expect(await shop.outcome()).toBe("PARITY")
+  })
+
+  it("leaves a short id out of another collection's path", async () => {
+    const service =
+      (next: number): Rig["legacy"] =>
+      ({ method, path }) =>
+        answer(
+          method === "POST"
+            ? { orderId: next++ }
+            : path.startsWith("/products")
+              ? { path }
+              : path === `/orders/${next - 1}`,
+        )
+    const shop = rig({ legacy: service(1), candidate: service(500), unit: writes })
+    await shop.record(times(4, (n) => ["GET /products/2", "POST /orders", "GET /orders/1", "GET /products/1"][n]!))
+    await shop.rule("response.body.orderId", "id")
+    expect(await shop.outcome()).toBe("PARITY")
+  })
+
   it("links reads across segments while it replays them concurrently", async () => {
     const drive = async (send: Send) => {
       const { Cookie } = await visit(send, 4)

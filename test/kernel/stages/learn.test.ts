@@ -1,9 +1,13 @@
-import { randomBytes, randomInt, randomUUID } from "node:crypto"
+import { createHash, randomUUID } from "node:crypto"
 import { describe, expect, it } from "vitest"
 import { ruleFlags } from "../../../src/kernel/rules/command.ts"
 import { answer, reply, type Rig, rig, times } from "../../support/rig.ts"
 
 let tick = 1_900_000_000_000
+// Noise that is the same on every run of the tests.
+let draws = 0
+const noise = (length: number) => createHash("sha256").update(String(++draws)).digest().subarray(0, length)
+const randomInt = (below: number) => noise(4).readUInt32BE() % below
 const now = () => new Date((tick += 1001)).toISOString()
 
 async function proposed(legacy: Rig["legacy"], line = (n: number) => `GET /item/${n}`) {
@@ -47,8 +51,47 @@ describe("the self-check proposes", () => {
     expect(rule).toContain("body.lines[1] pattern --match '^<p>Total 42, at \\d{4}-")
   })
 
+  it("one rule for noise that moves from line to line, with each page's own data checked", async () => {
+    const page =
+      (cents: number): Rig["legacy"] =>
+      ({ path }) => {
+        const n = Number(path.slice(6))
+        return reply(
+          "text/html",
+          `${"<li>row</li>\n".repeat(n % 7)}<p>Total ${n + cents} in ${++tick % 997}ms</p>\n<script nonce="${noise(16).toString("base64")}">`,
+        )
+      }
+    const shop = rig({ legacy: page(0) })
+    await shop.record(times(40, (n) => `GET /page/${n}`))
+    expect((await shop.review("noise")).added.map(({ field }) => field)).toEqual(["response.body.lines[*]"])
+    expect(await shop.outcome()).toBe("PARITY")
+    shop.sides.candidate = page(1)
+    expect(await shop.outcome()).toMatch(/^response\.body\.lines/)
+  })
+
+  it("a pattern that leaves a sentence's amount checked", async () => {
+    const [rule] = await proposed(({ path }) => answer({ m: `Charged ${path.slice(6)}.50 at ${now()}` }))
+    expect(rule).toMatch(/^body\.m pattern --match '\(\?<noise>\(\?<= at \)\\d\{4\}-/)
+  })
+
+  it("nothing that reaches a steady route or a steady element", async () => {
+    const legacy: Rig["legacy"] = ({ path }) => answer({ values: [4899, path === "/dice" ? randomInt(1000) : 5] })
+    expect(await proposed(legacy, (n) => (n % 2 ? "GET /dice" : "GET /price"))).toEqual([
+      "body.values[1] pattern --match '^\\d+$' --when 'GET /dice'",
+    ])
+  })
+
+  it("one wildcard for keys that are data, and one rule for XML elements that may repeat", async () => {
+    expect(await proposed(({ path }) => answer({ by: { [path.slice(6)]: { at: now() } } }))).toEqual([
+      "body.by.*.at timestamp",
+    ])
+    const legacy: Rig["legacy"] = ({ path }) =>
+      reply("text/xml", `<o>${`<l><at>${now()}</at></l>`.repeat(path.length - 6)}</o>`)
+    expect(await proposed(legacy)).toEqual(["body.o.l[*].at timestamp"])
+  })
+
   it("to ignore random bytes on their own route only", async () => {
-    const legacy = () => reply("application/octet-stream", Buffer.concat([Buffer.from([0xff]), randomBytes(9)]))
+    const legacy = () => reply("application/octet-stream", Buffer.concat([Buffer.from([0xff]), noise(9)]))
     expect(await proposed(legacy, () => "GET /bytes")).toEqual(["body ignore --when 'GET /bytes'"])
   })
 })
@@ -63,6 +106,13 @@ it("proposes nothing for a value that has changed for good, and adds nothing una
     ["response.body.price", "response.body.state"],
   ])
   expect([added, (await shop.verify()).verdict.normalizationRulesApplied]).toEqual([[], []])
+})
+
+it("proposes nothing for a stock that each pass of writes draws down", async () => {
+  let left = 10
+  const shop = rig({ legacy: () => answer({ left: --left }), unit: { mutations: true } })
+  await shop.record((send) => send("POST /buy"))
+  expect(await shop.review()).toMatchObject({ noise: [], remaining: [{ field: "response.body.left" }] })
 })
 
 describe("adding a rule", () => {
