@@ -15,7 +15,7 @@ it("refuses a second record, and continues a killed one at once", async () => {
   const first = project.start(LISTEN)
   await call((await first.says(/Recording at (http:\S+)/))[1], { path: "/before" })
   expect(await project.run(...LISTEN)).toMatchObject({ code: 3, stderr: expect.stringContaining("Another command") })
-  await expect.poll(() => filesHolding(project.root, "/before"), { timeout: 10_000 }).not.toEqual([])
+  await expect.poll(() => filesHolding(project.root, "/before")).not.toEqual([])
   first.child.kill("SIGKILL")
   await first.done
   expect(await verify()).toMatchObject({ unverifiableReason: "NO_FIXTURES" })
@@ -23,25 +23,26 @@ it("refuses a second record, and continues a killed one at once", async () => {
   expect((await project.ci("fixtures", "list")).sets).toMatchObject([{ state: "frozen", count: 2 }])
 })
 
+const DIE_AT_SECOND_SEGMENT = `
+const fs = require("node:fs/promises")
+const { rename } = fs
+fs.rename = (from, to) => (to.endsWith("000001.ndjson.gz") ? process.kill(process.pid, "SIGKILL") : rename(from, to))`
+
 it("leaves a readable set when an erase is killed, and finishes on the next run", async () => {
   const { project } = await shop({ legacy: json({}) })
   const run = (effect) => Effect.runPromise(Effect.provide(effect, liveStore({}, project.root).layer))
   const batch = [fixtureAt("/accounts/acct-1007"), ...numbered(999)]
-  const set = await run(freezeSet(Array(12).fill(batch)))
-  const erase = project.start(["fixtures", "erase", "--subject", "acct-1007"])
-  const watcher = fs.watch(project.path(`fixtures/shop/items/${set.id}`), (_, name) => {
-    if (name?.startsWith("000001")) erase.child.kill("SIGKILL")
-  })
+  const set = await run(freezeSet(Array(3).fill(batch)))
+  project.write("die.cjs", DIE_AT_SECOND_SEGMENT)
+  const erase = project.start(["fixtures", "erase", "--subject", "acct-1007"], { NODE_OPTIONS: "--require ./die.cjs" })
   expect((await erase.done).code).toBe("SIGKILL")
-  watcher.close()
   const tombstones = async () => (await run(readSet())).filter(isTombstone).length
-  const before = await tombstones()
-  expect(before).toBeGreaterThan(0)
+  expect(await tombstones()).toBe(1)
   expect(await project.ci("fixtures", "erase", "--subject", "acct-1007")).toMatchObject({
     code: 0,
-    fixtures: 12 - before,
+    fixtures: 2,
   })
-  expect(await tombstones()).toBe(12)
+  expect(await tombstones()).toBe(3)
   expect(fs.readdirSync(project.path(`fixtures/shop/items/${set.id}`)).filter((name) => /partial/.test(name))).toEqual(
     [],
   )

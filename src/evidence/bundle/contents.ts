@@ -81,6 +81,8 @@ export interface BundleDescription {
   readonly set?: FixtureSet
   /** Whether it had fixtures, and none is left. */
   readonly erased: boolean
+  /** The hash under which each file was signed. */
+  readonly files: ReadonlyMap<string, string>
 }
 
 /** Undefined for a run that has not finished, and for a bundle whose envelope is damaged. */
@@ -93,7 +95,8 @@ export const describeBundle = (ref: BundleRef): Effect.Effect<BundleDescription 
     const present = yield* storage(`list ${ref.location}`, () => filesOf(seal.folder))
     const hasSegments = (names: Iterable<string>): boolean => [...names].some((name) => segmentOf(name) !== undefined)
     const { adapter, unit } = seal.verdict
-    return { adapter, unit, set: basis?.set, erased: hasSegments(seal.files.keys()) && !hasSegments(present) }
+    const { files } = seal
+    return { adapter, unit, set: basis?.set, files, erased: hasSegments(files.keys()) && !hasSegments(present) }
   }).pipe(
     Effect.scoped,
     Effect.catchTag("BundleDamaged", () => Effect.succeed(undefined)),

@@ -3,6 +3,7 @@ import * as Stream from "effect/Stream"
 import { isAnswered } from "../../kernel/model/answer.ts"
 import type { Failure } from "../../kernel/model/failure.ts"
 import type { Mask } from "../../kernel/model/fixture.ts"
+import { sha256 } from "../../kernel/model/hash.ts"
 import { Masker, type Scanner } from "../../kernel/services/masker.ts"
 import type { WorkLedger } from "../../kernel/services/work-ledger.ts"
 import { Workspace } from "../../kernel/services/workspace.ts"
@@ -83,6 +84,13 @@ const EXPECTED_KIND: Readonly<Record<string, string>> = {
   [FILES.basis]: "email",
 }
 
+/**
+ * These quote the fixtures and answers, which are scanned by field. Out of its field, an order number can pass for a
+ * card and an exempt value is not known to be one. So they are scanned only once they have been changed.
+ */
+const isQuoting = (file: string): boolean =>
+  file === FILES.verdict || file === FILES.counterexample || file.startsWith("diffs/")
+
 const scanBundle = (ref: BundleRef, leak: Leak): Effect.Effect<void, Failure, Needs> =>
   Effect.gen(function* () {
     const description = yield* describeBundle(ref)
@@ -91,6 +99,7 @@ const scanBundle = (ref: BundleRef, leak: Leak): Effect.Effect<void, Failure, Ne
       Effect.sync(() => {
         const file = `${ref.location}/${content.file}`
         if ("text" in content) {
+          if (isQuoting(content.file) && description?.files.get(content.file) === sha256(content.text)) return
           const masks = scanner.text(content.text).filter(({ kind }) => kind !== EXPECTED_KIND[content.file])
           return note(leak, masks, { file })
         }

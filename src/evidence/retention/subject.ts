@@ -1,6 +1,7 @@
 import type { Body, Header, Observation, Request, Response } from "../../kernel/model/exchange.ts"
 import type { Fixture } from "../../kernel/model/fixture.ts"
 import type { RawResponse, Sealed } from "../../kernel/model/raw.ts"
+import { TOKEN_PATTERN } from "../../kernel/model/token.ts"
 
 /** Whether a text holds one person's value. */
 export type Holds = (text: string) => boolean
@@ -36,6 +37,13 @@ const LONG_NUMBER = /^(?:[a-z]{2}|\+)?(?:[ ().-]*\d){9,}$/i
 /** An escape ends in a letter or a digit, but ends the word before the value all the same. */
 const AFTER_ESCAPE = String.raw`(?<=\\[bfnrt]|\\u[\da-f]{4}|%[\da-f]{2})`
 
+const TOKENS = new RegExp(TOKEN_PATTERN, "g")
+
+const anyToken = (tokens: ReadonlyArray<string>): Holds => {
+  const wanted = new Set(tokens)
+  return (text) => text.match(TOKENS)?.some((token) => wanted.has(token)) === true
+}
+
 /** Finds `subject` as a whole value in any case and escaping, and each of its `tokens`. */
 export const matcherOf = (subject: string, tokens: ReadonlyArray<string>): Holds => {
   const forms = LONG_NUMBER.test(subject)
@@ -47,14 +55,16 @@ export const matcherOf = (subject: string, tokens: ReadonlyArray<string>): Holds
   // Letters and digits are never escaped, and their longest run rules most texts out cheaply.
   const runs = LONG_NUMBER.test(subject) ? [""] : subject.normalize("NFC").split(/[^a-z\d]/i)
   const hint = new RegExp(runs.sort((a, b) => b.length - a.length)[0]!, "i")
-  return (text) => tokens.some((token) => text.includes(token)) || (hint.test(text) && plain.test(text))
+  const holdsItsToken = anyToken(tokens)
+  return (text) => holdsItsToken(text) || (hint.test(text) && plain.test(text))
 }
 
 /** A bundle's own pages are full of counts and ports, so there a short number is the subject only as quoted text. */
-export const pageMatcherOf = (subject: string, tokens: ReadonlyArray<string>): Holds =>
-  /^\d{1,7}$/.test(subject)
-    ? (text) => [...tokens, `"${subject}"`].some((spelling) => text.includes(spelling))
-    : matcherOf(subject, tokens)
+export const pageMatcherOf = (subject: string, tokens: ReadonlyArray<string>): Holds => {
+  if (!/^\d{1,7}$/.test(subject)) return matcherOf(subject, tokens)
+  const holdsItsToken = anyToken(tokens)
+  return (text) => holdsItsToken(text) || text.includes(`"${subject}"`)
+}
 
 const inHeaders = (holds: Holds, headers: ReadonlyArray<Header> = []): boolean =>
   headers.some(([name, value]) => holds(value) && name.toLowerCase() !== "content-length")

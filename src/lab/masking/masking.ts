@@ -93,7 +93,8 @@ export const makeMasking = (
     }
     let observed = masked(decodeObservation(rawObserved, decoding), [])
     if (told.left.length > 0 && fixture.masks.length + sent.size + told.secrets.size > 0) {
-      const recovered = recoverSecrets(recorded, told.left, [sent, told.secrets], mint)
+      const differs = observed.response.status !== recorded.response.status
+      const recovered = recoverSecrets(recorded, told.left, [sent, told.secrets], mint, differs)
       const known = new Known([...sent.values(), ...told.secrets.values(), ...recovered])
       if (mayHold(told.left, [known])) {
         forgetShown(known, recorded)

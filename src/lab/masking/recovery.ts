@@ -13,7 +13,7 @@ const TOKENS = new RegExp(`(${TOKEN_PATTERN})`)
 const BEFORE = /(?:[">][^"<>\n]{0,2}|[^"<>\n]{0,3})$/
 const AFTER = /^(?:[^"<>\n]{0,2}["<]|[^"<>\n]{0,3})/
 const LONGEST = 200
-const MOST_TRIES = 2000
+const TRIES = 2000
 
 const textsOf = ({ headers = [], body }: Partial<Part>): Array<string> => [
   ...headers.map(([, value]) => value),
@@ -34,12 +34,27 @@ function* between(text: string, before: string, after: string): Generator<string
   }
 }
 
-/** The values in `left` that `recorded` holds as a token, of those tokens that no map of `found` has. */
+const WORDS = /[^\s"'`<>()[\]{},;:=]{0,200}[\p{L}\p{N}]/gu
+
+/** Each run of up to four words. */
+function* phrases(text: string): Generator<string> {
+  let starts: Array<number> = []
+  for (const { 0: word, index } of text.matchAll(WORDS)) {
+    starts = [...starts.slice(-3), index]
+    for (const start of starts) yield text.slice(start, index + word.length)
+  }
+}
+
+/**
+ * The values in `left` that `recorded` holds as a token, of those tokens that no map of `found` has. An error page
+ * shares no text with the recording, so where the status `differs` every phrase is tried.
+ */
 export const recoverSecrets = (
   recorded: Observation,
   left: ReadonlyArray<string>,
   found: ReadonlyArray<Secrets>,
   mint: Mint,
+  differs: boolean,
 ): Array<string> => {
   const lost = new Set<string>()
   const contexts = new Map<string, readonly [before: string, after: string]>()
@@ -58,12 +73,13 @@ export const recoverSecrets = (
   if (lost.size === 0) return []
   const text = `\n${left.map(bare).join("\n")}\n`
   const recovered: Array<string> = []
-  let tries = 0
-  for (const [before, after] of contexts.values()) {
-    for (const value of between(text, before, after)) {
+  const guesses = [...contexts.values()].map(([before, after]) => between(text, before, after))
+  let tries = differs ? 10 * TRIES : TRIES
+  for (const values of differs ? [...guesses, phrases(text)] : guesses) {
+    for (const value of values) {
       if (!isDistinctive(value)) continue
       if (lost.delete(mint.text(value))) recovered.push(value)
-      if (++tries > MOST_TRIES || lost.size === 0) return recovered
+      if (--tries === 0 || lost.size === 0) return recovered
     }
   }
   return recovered

@@ -21,6 +21,14 @@ it("passes masked sets and bundles, with no key, and logs that it read card data
   expect(keyless.events).toMatchObject([{ action: "pci-read" }])
 })
 
+it("passes a page that quotes an order number with a card's digits", async () => {
+  const at = desk()
+  const recorded = await at.record([["/orders/7", { orderNumber: "1" }]])
+  const bundle = await at.bundle(recorded, { candidate: answering(() => JSON.stringify({ orderNumber: CARD })) })
+  expect(fs.readFileSync(`${bundle}/counterexample.md`, "utf8")).toContain(CARD)
+  expect((await at.run(scanStore)).leaks).toEqual([])
+})
+
 it("quarantines a set in which a value was planted, and names only the place", async () => {
   const at = desk()
   const { set } = await at.record()

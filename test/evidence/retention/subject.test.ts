@@ -16,8 +16,10 @@ it.each([
   ["山田太郎", "こんにちは山田太郎さん"],
   ["4111 1111 1111 1111", '"4111-1111-1111-1111"'],
   ["+442071838750", "call +44 (20) 7183 8750"],
-  ["anyone", "xmasked_email_tokenx"],
-])("finds %s in %s", (subject, text) => expect(matcherOf(subject, ["masked_email_token"])(text)).toBe(true))
+  ["anyone", "xmasked_email_tokentokentokentokenx"],
+])("finds %s in %s", (subject, text) =>
+  expect(matcherOf(subject, ["masked_email_tokentokentokentoken"])(text)).toBe(true),
+)
 
 it.each([
   ["acct-1007", "acct-10071 subacct-1007"],

@@ -195,6 +195,12 @@ describe("an answer", () => {
     expect(textOf(answer({ type, body: respelled })).replace(/<!\[CDATA\[|\]\]>/g, "")).toBe(text)
   })
 
+  it("has a secret of the recording masked in an error page", () => {
+    const { response } = observationOf({ body: "cannot split Ines van Dam in row 7" })
+    const answer = record({ body: { fullName: "Ines van Dam" } }).answer({ response: { ...response, status: 500 } })
+    expect(numbered(textOf(answer))).toBe("cannot split <1> in row 7")
+  })
+
   it("gives its secrets", () => {
     const { masking, record } = maskingWith()
     const { fixture } = record({ body: { token: "a" } })

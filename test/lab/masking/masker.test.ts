@@ -117,6 +117,11 @@ describe.each(Object.entries(makers))("the Masker in %s", (_, make) => {
     ["4539-1488-0343-6467", "4539 1488 0343 6467"],
     ["4539 1488 0343 6467", 4539148803436467],
     ["ines varga", "Ines Varga"],
+    ["ines.varga@mail.example", "Ines.Varga@mail.example"],
+    ["(415) 555-0199", "+1 415-555-0199"],
+    ["+442079460958", "020 7946 0958"],
+    ["+49 30 901820", "+4930901820"],
+    ["078051120", "078-05-1120"],
   ])("knows the subject %s when it was recorded as %j", async (subject, fullName) => {
     const { masker, run } = await make(KEY)
     const stored = JSON.stringify(recorded(await run(masker.forRecording(unit, ["items"])), { fullName }))
