@@ -28,7 +28,9 @@ export const jsonCopy = (data: unknown): unknown => {
     const members: Record<string, unknown> = {}
     for (const key of keys) {
       if (source[key] === undefined) continue
-      const value = copy(source[key], depth + 1)
+      // A rejection's reason is never compared, and is often an error.
+      const isError = depth === 0 && key === "reason" && source[key] instanceof Error
+      const value = isError ? String(source[key]) : copy(source[key], depth + 1)
       if (key === "__proto__") Object.defineProperty(members, key, { value, enumerable: true })
       else members[key] = value
     }

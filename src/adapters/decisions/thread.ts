@@ -31,7 +31,7 @@ export class DecisionThread {
     this.#worker.stderr.resume()
     this.#worker
       .on("message", (reply: WorkerReply) => this.#settle(reply))
-      .on("error", (cause) => this.#end(`crashed: ${messageOf(cause)}`))
+      .on("error", (cause) => this.#end("crashed", messageOf(cause)))
       .on("exit", () => this.#end("ended its thread"))
     this.loaded = new Promise((resolve) => this.#waiting.push(resolve))
     this.#allow(limits.bootTimeoutMs)
@@ -60,8 +60,8 @@ export class DecisionThread {
     else clearTimeout(this.#timer)
   }
 
-  #end(problem: string): void {
-    const ended = (this.#ended ??= { problem })
+  #end(problem: string, thrown?: string): void {
+    const ended = (this.#ended ??= { problem, thrown })
     clearTimeout(this.#timer)
     for (const resolve of this.#waiting.splice(0)) resolve(ended)
     void this.#worker.terminate()

@@ -14,6 +14,8 @@ export interface WorkerData {
 /** The first message says whether the module loaded. Each later one answers the oldest open event. */
 export interface WorkerReply {
   readonly problem?: string
+  /** What the logic threw, which may quote the event. */
+  readonly thrown?: string
   readonly result?: unknown
   /** The clock or source of randomness that was read, for this event or while loading. */
   readonly read?: string
@@ -71,7 +73,7 @@ const serve = async (load: NodeJS.Require, watchReads: typeof watch, copy: typeo
   try {
     decide = await loader.import(file, { default: true })
   } catch (cause) {
-    return reply({ problem: `does not load: ${words(cause)}` })
+    return reply({ problem: "does not load", thrown: words(cause) })
   }
   if (typeof decide !== "function") return reply({ problem: "has no function as its default export" })
   reply({})
@@ -84,7 +86,7 @@ const serve = async (load: NodeJS.Require, watchReads: typeof watch, copy: typeo
       stage = "gave a malformed result"
       return { result: copy(returned), read }
     } catch (cause) {
-      return { problem: `${stage}: ${words(cause)}` }
+      return { problem: stage, thrown: words(cause) }
     }
   }
   // One event at a time, so that a read or a hang is laid to the right one.

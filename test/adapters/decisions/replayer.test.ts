@@ -26,6 +26,7 @@ function answers(source: string, events: object[] = [{}], { side = "legacy", tar
     return all.map((answer) => ("body" in answer ? answer.body.toString() : answer.detail))
   }).pipe(
     Effect.scoped,
+    Effect.mapError(({ _tag, detail }) => new Error(`${_tag}: ${detail}`)),
     Effect.provide(Layer.provide(withDecisions(http), workspaceAt(project.root, settings))),
     Effect.runPromise,
   )
@@ -49,16 +50,28 @@ test("answers with canonical effects, and a throw or a malformed result is no re
   ])
 })
 
+// Only what never ends is given a short time.
 test.each([
-  ["await 0; for (;;);", "gave no answer within 300 ms"],
-  ["await new Promise(() => {})", "gave no answer within 300 ms"],
-  ["process.exit(0)", "ended its thread"],
-  ["await new Promise(() => setTimeout(() => { throw new Error('late') }))", "crashed: late"],
-])("survives `%s`", async (fault, detail) => {
+  ["await 0; for (;;);", 100, "gave no answer within 100 ms"],
+  ["await new Promise(() => {})", 100, "gave no answer within 100 ms"],
+  ["process.exit(0)", 30_000, "ended its thread"],
+  ["await new Promise(() => setTimeout(() => { throw new Error('late') }))", 30_000, "crashed: late"],
+])("survives `%s`", async (fault, timeoutMs, detail) => {
   const source = `export default async ({ bad }) => { if (bad) { ${fault} } return { admitted: false } }`
-  expect(await answers(source, [{ bad: true }, {}], { target: { timeoutMs: 300 } })).toEqual([
+  expect(await answers(source, [{ bad: true }, {}], { target: { timeoutMs } })).toEqual([
     `rules.mjs ${detail}`,
     `rules.mjs ${detail}`,
+  ])
+})
+
+test("what a side throws keeps none of the event's values, and an error may be a rejection's reason", async () => {
+  const source = `export default ({ user }) => {
+    if (user) throw new Error("no plan for " + user.name + " in " + JSON.stringify(user))
+    return { admitted: false, reason: new Error("nobody") }
+  }`
+  expect(await answers(source, [{ user: { name: 'A "made-up" name', pin: 4821 } }, {}])).toEqual([
+    'rules.mjs threw: no plan for <name> in {"name":"<name>","pin":<pin>}',
+    '{"admitted":false}',
   ])
 })
 
@@ -98,8 +111,8 @@ test.each(["new Date()", "Math.random()"])("%s counts while the module loads, to
 test.each([
   ["export const other = 1", "rules.mjs has no function as its default export"],
   ["throw new Error('broken')", "rules.mjs does not load: broken"],
-])("refuses the module `%s`", async (source, problem) => {
-  await expect(answers(source)).rejects.toThrow(problem)
+])("the module `%s` is a side that did not start", async (source, problem) => {
+  await expect(answers(source)).rejects.toThrow(`LabBootFailed: ${problem}`)
 })
 
 test("takes only events, and leaves other targets to HTTP", async () => {
