@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process"
 import { createPublicKey } from "node:crypto"
 import fs from "node:fs"
 import { gzipSync } from "node:zlib"
@@ -100,4 +101,21 @@ it("serve makes a token when none is configured, never prints it, and names a po
   const { code, stdout, stderr } = await server.done
   expect(code).toBe(0)
   expect(stdout + stderr).not.toContain(token)
+})
+
+it("export replaces no database or pipe, and writes through a link", async () => {
+  const project = new Project()
+  project.configure({ adapters: {}, workLedger: { url: "file:work.db" } })
+  project.write("backups/latest.ndjson", "")
+  fs.symlinkSync("backups/latest.ndjson", project.path("link"))
+  execFileSync("mkfifo", [project.path("pipe")])
+  await project.must("work-ledger", "export", "--out", "link")
+  expect(project.read("backups/latest.ndjson")).toContain('"events":0')
+  const refusals = await Promise.all(
+    ["work.db", "pipe"].map((out) => project.run("work-ledger", "export", "--out", out)),
+  )
+  expect(refusals).toMatchObject([
+    { code: 3, stderr: expect.stringContaining("work.db is a database") },
+    { code: 3, stderr: expect.stringContaining("pipe is a device or a pipe") },
+  ])
 })

@@ -3,18 +3,17 @@ import * as Options from "@effect/cli/Options"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { mkdir, stat } from "node:fs/promises"
 import path from "node:path"
 import { findRoot, makeWorkspace, workspaceLayer } from "../../adapters/config/workspace.ts"
 import { linesOf, openFile, unreadable } from "../../adapters/traffic/file.ts"
 import { signingKey } from "../../evidence/signing/keyring.ts"
 import { parseAddress } from "../../evidence/work-ledger/address.ts"
+import { destinationOf } from "../../evidence/work-ledger/replay/destination.ts"
 import type { Lines } from "../../evidence/work-ledger/replay/pieces.ts"
 import { replay } from "../../evidence/work-ledger/replay/replay.ts"
 import { type ReplayReport, reportOf, writeReport } from "../../evidence/work-ledger/replay/report.ts"
 import { scrape } from "../../evidence/work-ledger/replay/scrape.ts"
-import { InvalidInput } from "../../kernel/model/failure.ts"
-import { orAbsent, storage } from "../../kernel/model/storage.ts"
+import { InvalidInput, type WorkLedgerUnavailable } from "../../kernel/model/failure.ts"
 import { plural } from "../../kernel/model/text.ts"
 import { Workspace } from "../../kernel/services/workspace.ts"
 import { command, flag, optionalFlag, type Outcome, word } from "../frame/command.ts"
@@ -44,6 +43,13 @@ async function* linesIn(fixtures: ReadonlyArray<string>): AsyncGenerator<Lines> 
 
 const insist = (holds: boolean, problem: string): Effect.Effect<void, InvalidInput> =>
   holds ? Effect.void : new InvalidInput({ problem, next: "See `harness work-ledger replay --help`." })
+
+/** Its usual advice is about harness.config.ts. */
+const unreachable = ({ detail }: WorkLedgerUnavailable): InvalidInput =>
+  new InvalidInput({
+    problem: `The work-ledger is unavailable: ${detail}`,
+    next: "Check --connection, then run the command again. It continues after what was written.",
+  })
 
 const outcomeOf = (report: ReplayReport, file: string): Outcome => {
   const { failure, eventsChecked, eventsWritten, durationSeconds, merkleRoot } = report
@@ -94,11 +100,9 @@ export default command(
       yield* insist(tenant !== "", "--tenant is empty.")
       const taken = [...fixtures, address.url].map((name) => path.resolve(name))
       yield* insist(!taken.includes(path.resolve(file)), "--report names a fixture or the database.")
-      const standing = yield* storage(`write ${file}`, () => stat(file).catch(orAbsent))
-      yield* insist(!standing?.isDirectory(), "--report names a folder, not a file.")
       // Whatever can go wrong at the end is tried before a long run.
+      yield* destinationOf(file)
       const key = yield* Effect.provide(signingKey, workspaceOrFolder)
-      yield* storage(`write ${file}`, () => mkdir(path.dirname(file), { recursive: true }))
       const scraped = endpoint === undefined ? Effect.succeed("") : scrape(endpoint)
       yield* scraped
 
@@ -109,7 +113,7 @@ export default command(
         tenant,
         maxParallel,
         maxP95Ms: maxP95,
-      })
+      }).pipe(Effect.catchTag("WorkLedgerUnavailable", unreachable))
       const timestamp = new Date(yield* Clock.currentTimeMillis).toISOString()
       const report = reportOf(replayed, { fixtures, latencyP95LimitMs: maxP95, timestamp })
       const live = yield* Effect.catchAll(scraped, ({ problem }) => Effect.as(Effect.log(problem), `# ${problem}\n`))

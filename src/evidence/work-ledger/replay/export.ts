@@ -1,13 +1,13 @@
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
-import { mkdir, open, rename, rm } from "node:fs/promises"
-import path from "node:path"
+import { open, rename, rm } from "node:fs/promises"
 import type { Failure } from "../../../kernel/model/failure.ts"
 import { storage } from "../../../kernel/model/storage.ts"
 import type { LogSlice, WorkLedger } from "../../../kernel/services/work-ledger.ts"
 import { Chains } from "../log/chains.ts"
 import type { Sealed } from "../log/entry.ts"
 import { checkEntry, parseLine } from "./check.ts"
+import { destinationOf } from "./destination.ts"
 import { Digests } from "./digests.ts"
 import { expectedProjection } from "./expected.ts"
 import { entryLine, headerLine, type Trailer, trailerLine } from "./format.ts"
@@ -47,11 +47,12 @@ export const exportLog = (
   out: string,
 ): Effect.Effect<Exported, Failure> =>
   Effect.gen(function* () {
+    const destination = yield* destinationOf(out)
     const { tenant, size, merkleRoot } = yield* work.head
     const writing = <A>(step: () => Promise<A>): Effect.Effect<A, Failure> => storage(`write ${out}`, step)
-    const draft = `${out}.${process.pid}.partial`
+    const draft = `${destination}.${process.pid}.partial`
     const handle = yield* Effect.acquireRelease(
-      writing(() => mkdir(path.dirname(out), { recursive: true }).then(() => open(draft, "w"))),
+      writing(() => open(draft, "w")),
       (opened) => Effect.promise(() => opened.close().then(() => rm(draft, { force: true }))),
     )
     const write = (text: string): Effect.Effect<void, Failure> => writing(() => handle.writeFile(text))
@@ -68,7 +69,7 @@ export const exportLog = (
     if (digests.tree.root() !== merkleRoot) damage ??= "its events do not add up to the stored Merkle root"
     const trailer = { events: size, merkleRoot, projectionHash: digests.projectionHash() }
     yield* write(trailerLine(trailer))
-    const file = damage === undefined ? out : `${out}.damaged`
-    yield* writing(() => handle.sync().then(() => rename(draft, file)))
-    return { tenant, file, ...trailer, ...(damage === undefined ? {} : { damage }) }
+    const kept = `${destination}.damaged`
+    yield* writing(() => handle.sync().then(() => rename(draft, damage === undefined ? destination : kept)))
+    return damage === undefined ? { tenant, file: out, ...trailer } : { tenant, file: kept, ...trailer, damage }
   }).pipe(Effect.scoped)

@@ -1,5 +1,4 @@
 import type * as Effect from "effect/Effect"
-import { mkdir } from "node:fs/promises"
 import path from "node:path"
 import writeFileAtomic from "write-file-atomic"
 import type { StorageFailed } from "../../../kernel/model/failure.ts"
@@ -83,6 +82,5 @@ export const writeReport = (
     ])
     const subjects = new Map([...texts].map(([subject, text]) => [subject, sha256(text)]))
     texts.set(`${name}.sig`, attest("work-ledger-replay", { subjects, predicate: report }, key))
-    await mkdir(path.dirname(file), { recursive: true })
     for (const [each, text] of texts) await writeFileAtomic(path.join(path.dirname(file), each), text)
   })

@@ -5,6 +5,7 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
+import { messageOf } from "../../../kernel/model/failure.ts"
 import {
   APPEND_ONLY,
   columnsOf,
@@ -75,8 +76,13 @@ const statementFor = (table: Table, rows: number): string => {
 export const openSqlite = (url: string): Effect.Effect<Database, SqlError, Scope.Scope> =>
   Effect.gen(function* () {
     const context = yield* Layer.build(LibsqlClient.layer({ url })).pipe(
-      // The client has no error of its own for a file that does not open.
-      Effect.catchAllDefect((cause) => new SqlError({ cause })),
+      // For a file that does not open, the client has no error of its own, and no words but SQLITE_CANTOPEN's number.
+      Effect.catchAllDefect(
+        (cause) =>
+          new SqlError({
+            cause: messageOf(cause).endsWith(': 14")') ? "its folder is missing, or it may not be opened" : cause,
+          }),
+      ),
     )
     const sql = Context.get(context, LibsqlClient.LibsqlClient)
     const connection = yield* sql.reserve
