@@ -24,7 +24,9 @@ it("an agent with no database goes from DIVERGED through triage to a promotion",
   const config = JSON.parse(project.read("harness.config.ts").replace("export default", ""))
   project.configure({ ...config, workLedger: { url, token: TOKEN }, triage: { webhook: tasks.url } })
 
-  const { verdictId } = await verify()
+  const { stdout, stderr } = await project.run("verify", "shop", "items", "--ci")
+  const { verdictId } = JSON.parse(stdout)
+  expect(stderr).toMatch(/Questions are waiting for the triage webhook/)
   const [{ id }] = (await project.ci("triage", "list")).questions
   expect((await project.must("triage", "list", "shop")).stdout).toContain(`${id}  shop/items  response.body.total`)
   expect(await project.run("triage", "send")).toMatchObject({ code: 3, stderr: expect.stringMatching(/answered 400/) })

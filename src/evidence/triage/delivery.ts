@@ -51,7 +51,7 @@ export const deliver = (
 export const tryDelivery = (
   work: Service,
   settings: WebhookSettings,
-  patience: Duration.DurationInput = PATIENCE,
+  patience: Duration.DurationInput,
 ): Effect.Effect<void> =>
   deliver(work, settings).pipe(
     Effect.match({ onSuccess: ({ problem }) => problem, onFailure: ({ message }) => message }),
@@ -64,8 +64,14 @@ export const tryDelivery = (
   )
 
 /** The service, delivering what waits after each verdict. */
-export const withDelivery = (work: Service, settings: WebhookSettings): Service => ({
+export const withDelivery = (
+  work: Service,
+  settings: WebhookSettings,
+  patience: Duration.DurationInput = PATIENCE,
+): Service => ({
   ...work,
   append: (event) =>
-    event.type === "verdict" ? Effect.tap(work.append(event), tryDelivery(work, settings)) : work.append(event),
+    event.type === "verdict"
+      ? Effect.tap(work.append(event), tryDelivery(work, settings, patience))
+      : work.append(event),
 })

@@ -44,7 +44,7 @@ const post = (url: string, headers: Record<string, string>, question: Question):
         problem: `it could not be reached (${(error as { cause?: { code?: string } }).cause?.code ?? "no request was sent"})`,
       }),
   }).pipe(
-    Effect.timeoutFail({ duration: "5 seconds", onTimeout: () => new Undelivered({ problem: "it did not answer" }) }),
+    Effect.timeoutFail({ duration: "15 seconds", onTimeout: () => new Undelivered({ problem: "it did not answer" }) }),
     Effect.filterOrFail(
       (status) => status < 300,
       (status) => new Undelivered({ problem: `it answered ${status}`, status }),

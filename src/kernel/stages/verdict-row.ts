@@ -1,8 +1,14 @@
 import { signatureOf } from "../judge/groups.ts"
 import type { Report } from "../model/report.ts"
+import { TOKEN_PATTERN } from "../model/token.ts"
 import type { VerdictRow } from "../model/work-event.ts"
 import type { Unit } from "../settings/unit.ts"
 import { staleAt } from "./inputs.ts"
+
+const TOKENS = new RegExp(TOKEN_PATTERN, "g")
+
+/** The work-ledger compares times as text, which holds up to here. */
+const LAST_INSTANT = Date.UTC(9999, 11, 31)
 
 /** What the work-ledger keeps of a run. */
 export const verdictRow = (
@@ -29,9 +35,11 @@ export const verdictRow = (
     ruleSetHash: verdict.ruleSetHash,
     candidateHash: verdict.candidateHash,
     configHash: basis.configHash,
-    ...run,
+    candidateChanged: run.candidateChanged,
+    // The clock may have been set back.
+    durationMs: Math.max(0, run.durationMs),
     recordedAt: basis.set?.recordedAt ?? null,
-    staleAt: stale === undefined ? null : new Date(stale).toISOString(),
+    staleAt: stale === undefined || stale > LAST_INSTANT ? null : new Date(stale).toISOString(),
     divergences: divergencesOf({ verdict, findings }),
     oracles: basis.oracles.map(
       ({ name, source, window, posted, noPostingExpected, gaps, unverifiable, threshold }) => ({
@@ -52,7 +60,11 @@ const divergencesOf = ({
   verdict: { counterexample },
   findings,
 }: Pick<Report, "verdict" | "findings">): VerdictRow["divergences"] => {
-  const groups = findings.groups.map(({ signature, field, change, count }) => ({ signature, field, change, count }))
+  const groups = findings.groups.map(({ field: named, change, count }) => {
+    // A key can be one person's token, and no erasure reaches the work-ledger.
+    const field = named.replace(TOKENS, "*")
+    return { signature: signatureOf(field, change), field, change, count }
+  })
   if (!counterexample?.field.startsWith("oracles.")) return groups
   return [
     ...groups,

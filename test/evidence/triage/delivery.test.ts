@@ -1,5 +1,6 @@
 import { Effect, Logger } from "effect"
 import { expect, it } from "vitest"
+import { withDelivery } from "../../../src/evidence/triage/delivery.ts"
 import { WorkLedger } from "../../../src/kernel/services/work-ledger.ts"
 import { scratchFolder } from "../../support/project.ts"
 import { serve } from "../../support/servers.ts"
@@ -7,21 +8,21 @@ import { diverged, divergence, parity } from "../../support/work-events.ts"
 import { liveWorkLedger } from "../../support/work-ledger.ts"
 
 /** A task system, and a workspace whose webhook it is. Each `append` is a run of its own, and gives what it logged. */
-async function hooked(behaviour, triage = {}) {
+async function hooked(behaviour, triage = {}, patience = "1 minute") {
   const tasks = await serve(behaviour)
   const root = scratchFolder()
-  const config = { triage: { webhook: `${tasks.url}/hooks/s3cret`, token: "t0ken", ...triage } }
+  const settings = { webhook: `${tasks.url}/hooks/s3cret`, token: "t0ken", ...triage }
   const logged: string[] = []
   const logger = Logger.replace(
     Logger.defaultLogger,
     Logger.make(({ message }) => void logged.push(String(message))),
   )
   const run = (use) =>
-    Effect.runPromise(Effect.provide(Effect.flatMap(WorkLedger, use), [liveWorkLedger(config, root), logger]))
+    Effect.runPromise(Effect.provide(Effect.flatMap(WorkLedger, use), [liveWorkLedger({}, root), logger]))
   return {
     tasks,
     logged,
-    append: (event) => run((work) => work.append(event)),
+    append: (event) => run((work) => withDelivery(work, settings, patience).append(event)),
     waiting: async () => (await run((work) => work.questions({ only: "undelivered" }))).items.map(({ field }) => field),
     keys: () => new Set(tasks.seen.map(({ headers }) => headers["idempotency-key"])),
   }
@@ -61,14 +62,17 @@ it("lets no refused question hold up the others, and follows no redirect", async
 })
 
 it.each([
-  ["never answers", () => {}, {}, /taking too long/],
+  ["never answers", () => {}, {}, /taking too long/, "50 millis"],
   ["hangs up", (_seen, outgoing) => void outgoing.destroy(), {}, /could not be reached/],
   ["has no URL", {}, { webhook: "hooks/s3cret" }, /not an http\(s\) URL/],
   ["has no token", {}, { token: { env: "NO_SUCH_TRIAGE_TOKEN" } }, /NO_SUCH_TRIAGE_TOKEN/],
-])("a webhook that %s fails no verdict, loses no question and is not shown", async (_name, behaviour, triage, why) => {
-  const { append, waiting, logged } = await hooked(behaviour, triage)
-  expect((await append(divergedAt("a"))).questions).toHaveLength(1)
-  expect(await waiting()).toEqual(["a"])
-  expect(logged.join()).toMatch(why)
-  expect(logged.join()).not.toContain("s3cret")
-})
+])(
+  "a webhook that %s fails no verdict, loses no question and is not shown",
+  async (_name, behaviour, triage, why, patience?) => {
+    const { append, waiting, logged } = await hooked(behaviour, triage, patience)
+    expect((await append(divergedAt("a"))).questions).toHaveLength(1)
+    expect(await waiting()).toEqual(["a"])
+    expect(logged.join()).toMatch(why)
+    expect(logged.join()).not.toContain("s3cret")
+  },
+)
