@@ -13,6 +13,7 @@ const TOKENS = new RegExp(`(${TOKEN_PATTERN})`)
 const BEFORE = /(?:[">][^"<>\n]{0,2}|[^"<>\n]{0,3})$/
 const AFTER = /^(?:[^"<>\n]{0,2}["<]|[^"<>\n]{0,3})/
 const LONGEST = 200
+const MOST_CONTEXTS = 64
 const TRIES = 2000
 
 const textsOf = ({ headers = [], body }: Partial<Part>): Array<string> => [
@@ -67,7 +68,7 @@ export const recoverSecrets = (
       const before = BEFORE.exec(bare(pieces[at - 1]!.slice(-24)))![0]
       const after = AFTER.exec(bare(pieces[at + 1]!.slice(0, 24)))![0]
       lost.add(token)
-      contexts.set(`${before}\n${after}`, [before, after])
+      if (contexts.size < MOST_CONTEXTS) contexts.set(`${before}\n${after}`, [before, after])
     }
   }
   if (lost.size === 0) return []

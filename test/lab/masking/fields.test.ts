@@ -39,7 +39,7 @@ describe("a field's name", () => {
   it.each([
     { ach: { account: "9900001234" } },
     { GWbillphone: "555 0100" },
-    { reviewer: "Ines Varga" },
+    { reviewer: "Ines McDonald" },
     { merchantKey: "7Hq2mXw9LbV4cR8s" },
     { billing: { city: "Oslo" } },
     { telecom: [{ system: "phone", value: "(03) 5555 0100" }] },

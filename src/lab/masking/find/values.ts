@@ -26,7 +26,7 @@ export const BASE64_SIGN = /[A-Z][\w+/]{11}/
 const BASE64 = /(?<![\w+/-])[\w+/-]{16}[\w+/-]*={0,2}/g
 
 /** How gzip, zip, PDF, JPEG, PNG and GIF begin in base64. Like a body of those types, they cannot be inspected. */
-const PACKED = /^(?:H4sI[AC]|UEsDB|JVBERi0|[/_]9j[/_]|iVBORw0KGg|R0lGOD)/
+const PACKED = /^(?:H4sI[AC]|UEsDB|JVBERi0|[/_]9j[/_][247]|iVBORw0KGg|R0lGOD)/
 
 const kindInside = (bytes: Buffer, place: Place, search: Search): string | undefined =>
   isUtf8(bytes) ? deeper(search.field, bytes.toString(), place, { ...search, known: [] })[0]?.kind : undefined

@@ -6,10 +6,10 @@ export const PERSONS = `${PARTIES},user,member,contact,owner,author,sender,profi
 
 /** These may as well be an organization or a program. */
 const ROLES =
-  "user,member,contact,owner,sender,receiver,reviewer,signer,assignee,client,counterparty,tenant,manager,guardian,doctor"
+  "user,member,contact,owner,sender,receiver,reviewer,signer,assignee,client,counterparty,consumer,tenant,manager,guardian,doctor"
 /** Their name is nobody's, even beside an address or a phone number. */
 const THINGS =
-  "product,variant,plan,category,brand,package,plugin,app,project,repo,repository,shop,store,merchant,company,organization,bank,hotel,restaurant,warehouse"
+  "product,variant,plan,category,brand,package,plugin,app,project,repo,repository,shop,store,merchant,company,organization,organisation,bank,hotel,restaurant,warehouse"
 const WHOSE = "bill,ship,billing,shipping,billto,shipto,avs,owner,holder,customer,home"
 
 const NUMBER = "number,num,no,nr,nbr"
@@ -47,7 +47,10 @@ export const NAMES: ReadonlyArray<readonly [names: string, rule: Rule | undefine
   [`card {verification,validation}{,${NUMBER},code}|cryptogram|cavv|pin block|magstripe`, { kind: "card" }],
   ["track {1,2,data}", { kind: "card", only: /\d{12}/ }],
   ["*card|cc|payment number", { kind: "card", only: CARD_DIGITS }],
-  [`*iban|bban|bank account|{account,acct,routing} {${NUMBER}}|sort code|clabe|kontonummer`, { kind: "bank-account" }],
+  [
+    `*iban|bban|bank account{,detail}|{account,acct,routing} {${NUMBER}}|sort code|clabe|kontonummer`,
+    { kind: "bank-account" },
+  ],
   ["{ach,bacs,eft,sepa,wire} {account,routing}", { kind: "bank-account", only: DIGITS }],
   ["*email{,address,addr}|mail{,address}|courriel|correo", { kind: "email" }],
   [`{,tele,cell,mobile,home,work} phone{,${NUMBER}}|msisdn`, { kind: "phone" }],
@@ -66,7 +69,7 @@ export const NAMES: ReadonlyArray<readonly [names: string, rule: Rule | undefine
     { kind: "birth-date" },
   ],
   [
-    `ssn|itin|mrn|{tax,national} {id,number}|{id,identity,nhs,national insurance,medical record} {${NUMBER}}`,
+    `ssn|ein|itin|mrn|{tax,national} {id,number}|{id,identity,nhs,national insurance,medical record} {${NUMBER}}`,
     { kind: "national-id" },
   ],
   ["cpf|dni|bsn|nino|pesel|aadhaar|personnummer|codice fiscale", { kind: "national-id" }],

@@ -22,7 +22,7 @@ export const CARD_DIGITS = /^(?:\d[ -]?){12,19}$/
 export const DIGITS = /^[+(]?\d[\d ().-]{5,24}$/
 /** Shops call an order's number its name. */
 const REFERENCE = /^(?:#[A-Z]{0,5}|[A-Z]{1,5}-)\d[\d-]*$/
-export const FULL_NAME = /^\p{Lu}[\p{L}'’.-]{0,40}(?: \p{L}[\p{L}'’.-]{0,40}){0,3} \p{Lu}[\p{Ll}'’-]{1,40}$/u
+export const FULL_NAME = /^\p{Lu}[\p{L}'’.-]{0,40}(?: \p{L}[\p{L}'’.-]{0,40}){0,3} \p{Lu}[\p{L}'’-]{1,40}$/u
 
 /** Whether a rule covers a value. Mere suspicion leaves a point in time readable, for a `timestamp` rule to check. */
 export const applies = ({ only, doubtful, kind }: Rule, value: string): boolean =>
