@@ -23,11 +23,19 @@ const headerWords = ([name, value]: Header): Array<string> => [
   word(value === "" ? `${name};` : `${name}: ${value}`, "latin1"),
 ]
 
+const quoted = (text: string): string => `"${text.replace(/["\\]/g, "\\$&")}"`
+
 const partWords = ({ headers, body }: Part, index: number): Array<string> => {
-  const name = /\bname="([^"=]*)"/.exec(headerOf(headers, "content-disposition") ?? "")?.[1] ?? "part"
-  return body.kind === "text"
+  const disposition = headerOf(headers, "content-disposition") ?? ""
+  const name = /\bname="([^"=]*)"/.exec(disposition)?.[1] ?? "part"
+  const filename = /\bfilename="([^"]*)"/.exec(disposition)?.[1]
+  const type = /^[\w.+-]+\/[\w.+-]+/.exec(headerOf(headers, "content-type") ?? "")?.[0]
+  const about =
+    (filename === undefined ? "" : `;filename=${quoted(filename)}`) + (type === undefined ? "" : `;type=${type}`)
+  if (body.kind !== "text") return ["-F", word(`${name}=@part-${index + 1}.bin${about}`)]
+  return about === ""
     ? ["--form-string", word(`${name}=${body.text}`)]
-    : ["-F", word(`${name}=@part-${index + 1}.bin`)]
+    : ["-F", word(`${name}=${quoted(body.text)}${about}`)]
 }
 
 const bodyWords = (body: Body): Array<string> => {

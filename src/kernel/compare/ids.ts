@@ -10,6 +10,8 @@ export interface Step {
   readonly observed: Observation
 }
 
+const NO_ID = /^(?:undefined|null|nil|None|NaN|\[object Object\]|0{8}-[0-]{27})$/
+
 /** Past this many searches of one body, reading all of its URLs is quicker. */
 const MOST_SEARCHES = 8
 
@@ -44,6 +46,7 @@ export class Ids {
   }
 
   private pairOne(ours: string, theirs: string, link?: string): string | undefined {
+    if (ours !== theirs && NO_ID.test(theirs)) return "this is what a missing id is printed as"
     if (ours !== theirs && this.renaming.liveOf(ours) === undefined && this.isAskedFor(ours, link)) {
       return "the request names this id, so the answer may not rename it"
     }

@@ -9,11 +9,13 @@ const XSI = "http://www.w3.org/2001/XMLSchema-instance"
 const XHTML = "http://www.w3.org/1999/xhtml"
 const SOAP_1_2 = "http://www.w3.org/2003/05/soap-envelope"
 const TEXT = "#text"
+const NIL = Value.leaf("null", "null")
 const BLANK = /^[ \t\r\n]*$/
 
 /** An element that has begun. Most hold only text, and need neither list. */
 class Open {
   text = ""
+  isNil = false
   private attributes: Gathering | undefined
   private names: Array<string> | undefined
   private content: Array<Value> | undefined
@@ -46,8 +48,9 @@ class Open {
 
   /** `leaf` is its text, if it has no child elements. */
   value(leaf?: Value): Value {
+    if (this.isNil && (this.attributes !== undefined || leaf?.text !== "")) this.attribute("@xsi:nil", "true")
     if (leaf === undefined) this.endText()
-    else if (this.attributes === undefined) return leaf
+    else if (this.attributes === undefined) return this.isNil ? NIL : leaf
     else if (leaf.text !== "") this.child(TEXT, leaf)
     const { names = [], content = [], attributes: members = new Gathering() } = this
     const isProse =
@@ -92,7 +95,8 @@ export const xmlValue = (text: string): Value => {
     if (text[open.start - tag.name.length - "<>".length] === "<") return
     for (const { uri, local, name, value } of Object.values(tag.attributes)) {
       if (name === "xml:space") open.keepsSpace = value === "preserve"
-      if (uri === "") open.attribute(`@${local}`, value)
+      if (uri === XSI && local === "nil" && /^(?:true|1)$/.test(value)) open.isNil = true
+      else if (uri === "") open.attribute(`@${local}`, value)
       else if (uri !== XMLNS)
         open.attribute(`@{${uri}}${local}`, uri === XSI && local === "type" ? expanded(value) : value)
     }

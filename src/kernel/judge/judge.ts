@@ -16,6 +16,7 @@ import { isDeclaredFlip } from "./declared.ts"
 import { Groups } from "./groups.ts"
 import { type Identities, readIdentities, scenarioIdentities } from "./identities.ts"
 import { Noise } from "./noise.ts"
+import type { Surroundings } from "./scopes.ts"
 import { sized, Smallest } from "./smallest.ts"
 import { ERASED, isTargetFault, obstacleOfUnanswered } from "./unanswered.ts"
 
@@ -167,16 +168,16 @@ export class Judge {
     diffs.push(diff)
   }
 
-  findings(): Findings {
-    const routesOf = (field: string): ReadonlyMap<string, number> => this.census.routesOf(field)
+  findings(hasOtherUnits = false): Findings {
+    const surroundingsOf = (field: string): Surroundings => ({ routes: this.census.routesOf(field), hasOtherUnits })
     return {
       ...this.counts,
       smallest: this.smallest.value,
       critical: this.critical.value,
       groups: this.groups.list(),
       obstacle: this.obstacle,
-      missingRules: this.unruled.list(this.counts.sampleSize, () => new Map()),
-      selfCheck: { ...this.selfCheck, noise: this.legacyNoise.list(this.selfCheck.compared, routesOf) },
+      missingRules: this.unruled.list(this.counts.sampleSize, () => ({ routes: new Map(), hasOtherUnits: false })),
+      selfCheck: { ...this.selfCheck, noise: this.legacyNoise.list(this.selfCheck.compared, surroundingsOf) },
       ruleHits: Object.fromEntries(this.ruleHits),
       coverage: this.census.coverage(),
     }

@@ -6,14 +6,12 @@ import { holdsToken } from "../model/token.ts"
 import { ruleProblem } from "../rules/check.ts"
 import { formatField, formatSteps, type Path, type Step } from "../rules/field.ts"
 import { routeOf } from "../rules/scope.ts"
+import { groupBy } from "../value/value.ts"
 import { hidesValues, type Kind, Symptoms } from "./propose.ts"
+import { Scopes, type Surroundings } from "./scopes.ts"
 
 const MOST_FIELDS = 500
-const MOST_SCOPES = 8
 const EVERY_LINE = "response.body.lines[*]"
-
-/** The routes that a field stands in at all, and how many fixtures each has. */
-type RoutesOf = (field: string) => ReadonlyMap<string, number>
 
 interface Seen {
   readonly field: string
@@ -23,9 +21,7 @@ interface Seen {
   readonly isDecision: boolean
   readonly example: FieldDiff
   readonly symptoms: Symptoms
-  /** Fixtures per route. */
-  readonly routes: Map<string, number>
-  fixtures: number
+  readonly scopes: Scopes
   /** Whether every difference was at the example's own indexes. */
   isAtOnePlace: boolean
 }
@@ -56,38 +52,26 @@ const rootCauses = (differences: ReadonlyArray<Difference>): ReadonlyArray<Diffe
   )
 }
 
-const sum = (counts: Iterable<number>): number => [...counts].reduce((total, count) => total + count, 0)
-
-/** Whether the field stands on other routes too, and is steady there by more than chance. */
-const isSteadyElsewhere = ({ routes, fixtures }: Seen, kind: Kind | undefined, all: ReturnType<RoutesOf>): boolean => {
-  const quiet = sum([...all].map(([route, count]) => (routes.has(route) ? 0 : count)))
-  if (kind === undefined || quiet === 0 || routes.size > MOST_SCOPES) return false
-  const rate = kind.kind === "timestamp" || kind.kind === "id" ? 1 : fixtures / (sum(all.values()) - quiet)
-  return (1 - Math.min(1, rate)) ** quiet < 0.25
-}
-
-const noisyFields = (seen: Seen, kind: Kind | undefined, compared: number, routesOf: RoutesOf): Array<NoisyField> => {
-  const { example, symptoms, routes, fixtures } = seen
+const noisyFields = (seen: Seen, kind: Kind | undefined, compared: number, around: Surroundings): Array<NoisyField> => {
+  const { example, symptoms, scopes } = seen
   // A wildcard would let the steady elements beside the noisy one pass as well.
   const isSingledOut =
-    seen.isAtOnePlace && (fixtures > 1 || /\[[1-9]/.test(example.field)) && !holdsToken(example.field)
+    seen.isAtOnePlace && (scopes.fixtures > 1 || /\[[1-9]/.test(example.field)) && !holdsToken(example.field)
   const field = hidesValues(kind) && isSingledOut ? example.field : seen.field
-  const noisy = (count: number, when?: string): NoisyField => {
+  return scopes.list(kind, seen.route !== undefined, around).map(([when, fixtures]) => {
     const proposal = kind && { field, ...kind, ...(when === undefined ? {} : { when }) }
     const isSound = proposal !== undefined && ruleProblem(proposal) === undefined
     const { valuesHash } = symptoms
     return {
       field,
       route: when,
-      fixtures: count,
-      rate: count / compared,
+      fixtures,
+      rate: fixtures / compared,
       example,
       valuesHash,
       ...(isSound ? { proposal } : {}),
     }
-  }
-  const isScoped = seen.route !== undefined || isSteadyElsewhere(seen, kind, routesOf(seen.field))
-  return isScoped ? [...routes].map(([route, count]) => noisy(count, route)) : [noisy(fixtures)]
+  })
 }
 
 /** Learns which fields differ, and which rule would cover each. */
@@ -106,8 +90,7 @@ export class Noise {
           isDecision: method === "DECIDE",
           example: describe(difference),
           symptoms: new Symptoms(difference.path),
-          routes: new Map(),
-          fixtures: 0,
+          scopes: new Scopes(),
           isAtOnePlace: true,
         })
       }
@@ -115,10 +98,8 @@ export class Noise {
       if (seen === undefined) return
       seen.symptoms.add(difference)
       seen.isAtOnePlace &&= formatField(difference.path) === seen.example.field
-      if (counted.has(seen)) return
+      if (!counted.has(seen)) seen.scopes.add(method, path)
       counted.add(seen)
-      seen.fixtures++
-      if (seen.routes.size <= MOST_SCOPES) seen.routes.set(route, (seen.routes.get(route) ?? 0) + 1)
     }
     for (const difference of rootCauses(differences)) {
       const field = ruleField(difference.path)
@@ -129,16 +110,20 @@ export class Noise {
   }
 
   /** Where a field is steady on some routes, its rule leaves those out. */
-  list(compared: number, routesOf: RoutesOf): Array<NoisyField> {
+  list(compared: number, surroundingsOf: (field: string) => Surroundings): Array<NoisyField> {
     const all = [...this.fields].sort(([a], [b]) => byCodeUnit(a, b)).map(([, seen]) => seen)
-    return all.flatMap((seen) => {
-      const page = seen.field.startsWith("response.body.lines[")
-        ? this.fields.get(`${EVERY_LINE}\n${seen.route}`)
-        : undefined
-      // One rule for all of a page's lines follows noise that moves from line to line.
-      const forPage = page === undefined || page.isAtOnePlace ? undefined : page.symptoms.proposalForLines()
-      if (page !== undefined && (seen === page) === (forPage === undefined)) return []
-      return noisyFields(seen, seen.isDecision ? undefined : (forPage ?? seen.symptoms.proposal()), compared, routesOf)
-    })
+    const isOfText = ({ field, route }: Seen): boolean => route !== undefined && field !== "response.body"
+    const texts = groupBy(all.filter(isOfText), ({ route }) => route)
+    const listed = (seen: Seen, kind = seen.isDecision ? undefined : seen.symptoms.proposal()): Array<NoisyField> =>
+      noisyFields(seen, kind, compared, surroundingsOf(isOfText(seen) ? EVERY_LINE : seen.field))
+    // One rule for all of a text's lines follows noise that moves from line to line.
+    const ofLines = ([whole, ...lines]: Array<Seen>): Array<NoisyField> => {
+      const kind = lines.length > 1 ? whole!.symptoms.proposalForLines(lines.length) : undefined
+      return kind === undefined ? lines.flatMap((line) => listed(line)) : listed(whole!, kind)
+    }
+    return [
+      ...all.filter((seen) => !isOfText(seen)).flatMap((seen) => listed(seen)),
+      ...[...texts.values()].flatMap(ofLines),
+    ]
   }
 }

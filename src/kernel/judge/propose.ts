@@ -2,6 +2,7 @@ import type { Difference } from "../compare/difference.ts"
 import { idsInLinks, isLink } from "../compare/links.ts"
 import { isDurationName, isIdName, nameOf, snakeCase } from "../compare/names.ts"
 import { LONG_ID, Renaming } from "../compare/renaming.ts"
+import { OWN_HOST } from "../model/exchange.ts"
 import { sha256 } from "../model/hash.ts"
 import type { RuleSpec } from "../model/rule.ts"
 import { detached } from "../model/text.ts"
@@ -14,6 +15,8 @@ import { type Sample, wholePattern } from "./pattern.ts"
 import { Spots } from "./spots.ts"
 
 const MOST_SAMPLES = 200
+/** So many noisy lines are the rows of a table. */
+const ROWS = 4
 const LONGEST_SAMPLE = 2000
 
 /** 1, 2 or 5 times a power of ten. */
@@ -79,10 +82,18 @@ export class Symptoms {
     return snakeCase(nameOf(this.path))
   }
 
+  /** A link to another host is never followed, so where it also holds a steady id, a pattern keeps more checked. */
+  private looksLikeLinks(): boolean {
+    const pairings = this.samples.map(([a, b]) => idsInLinks(a, b))
+    const isForeign = this.samples.every(([link]) => link.startsWith("http") && !link.includes(OWN_HOST))
+    const holdsData = pairings.every((ids) => ids?.some(([a, b]) => a === b))
+    return !pairings.includes(undefined) && !(isForeign && holdsData)
+  }
+
   private looksLikeIds(): boolean {
     const { name, samples } = this
     if (this.path.at(-2) === "lines" || samples.some((pair) => pair.includes(""))) return false
-    if (isLink(name, samples[0]![0])) return samples.every(([a, b]) => idsInLinks(a, b) !== undefined)
+    if (isLink(name, samples[0]![0])) return this.looksLikeLinks()
     const texts = samples.flat()
     const isRandom = (text: string): boolean =>
       isToken(text) || (text.length >= 2 * LONG_ID && /^[\w+/=-]+$/.test(text) && !isDecimal(text))
@@ -112,9 +123,9 @@ export class Symptoms {
     return match === undefined ? undefined : { kind: "pattern", match }
   }
 
-  /** For lines that were seen at several places: a rule that may stand on every line, if there is a safe one. */
-  proposalForLines(): Kind | undefined {
-    const match = this.holds.scalar && this.spots.areNamed ? this.spots.pattern() : undefined
+  /** For noise on so many lines of a text: a rule that may stand on every line, if there is a safe one. */
+  proposalForLines(count: number): Kind | undefined {
+    const match = this.holds.scalar && (this.spots.areNamed || count >= ROWS) ? this.spots.pattern() : undefined
     return match === undefined ? undefined : { kind: "pattern", match }
   }
 

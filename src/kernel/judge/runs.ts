@@ -8,7 +8,8 @@ const NAMES = "Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|O
 export const TIMES = [
   String.raw`\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?`,
   String.raw`(?:${NAMES}),? \d\d? (?:${NAMES}) \d{4} \d\d:\d\d:\d\d`,
-  String.raw`\d\d:\d\d:\d\d(?:\.\d+)?`,
+  String.raw`\d\d?[./-]\d\d?[./-]\d{4},? \d\d?:\d\d(?::\d\d)?(?:\s?[AP]M)?`,
+  String.raw`\d\d?:\d\d:\d\d(?:\.\d+)?`,
 ]
 
 /** Never written into a rule as they stand: a time moves tomorrow, and a token must not outlive its erasure. */

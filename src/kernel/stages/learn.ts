@@ -24,8 +24,7 @@ export interface Learned {
   readonly remaining: ReadonlyArray<NoisyField>
 }
 
-const sourceOf = ({ match }: RuleSpec): string =>
-  isPartial(match!) ? match!.slice(partial("").length - 1, -1) : match!
+const sourceOf = ({ match }: RuleSpec): string => match!.replace("(?<noise>", "(?:")
 
 const eitherPattern = (earlier: RuleSpec, spec: RuleSpec): RuleSpec => {
   if (sourceOf(earlier).includes(sourceOf(spec))) return earlier

@@ -37,7 +37,7 @@ export const selfReplay = (
     yield* Stream.runForEach(replay(job, targets), ({ segment, answers, prepared }) =>
       Effect.sync(() => judge.add(segment, answers, prepared)),
     )
-    const findings = judge.findings()
+    const findings = judge.findings(Object.keys(unit.adapterSettings.units).length > 1)
     return { set, findings, obstacle: selfCheckObstacle(findings) ?? findings.obstacle }
   })
 

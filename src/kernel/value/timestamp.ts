@@ -14,9 +14,14 @@ const MONTH_NAME = "(?<month>Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 const TIME = String.raw`(?<hour>\d\d):(?<minute>\d\d)(?::(?<second>\d\d)(?:[.,](?<fraction>\d{1,9}))?)?`
 const ZONE = String.raw`(?<zone>[A-Z]{1,5}|(?:GMT)?[+-]\d\d(?::?\d\d)?)`
 
-const PARTS = ["year", "month", "day", "hour", "minute", "second", "fraction", "zone"] as const
+const WALL_CLOCK = String.raw`(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d)(?:\.(?<fraction>\d{1,9}))?)?(?:\s?(?<half>[AaPp][Mm]))?`
+
+const PARTS = ["year", "month", "day", "hour", "minute", "second", "fraction", "zone", "half"] as const
 type Part = (typeof PARTS)[number]
 const GROUP_NAME = /\?<(\w+)>/g
+
+/** 1/2/2031 is read with the month first, unless it cannot be one. */
+const EITHER_ORDER = "numeric"
 
 const NOTATIONS = Object.entries({
   iso: String.raw`(?<year>\d{4})-(?<month>\d\d)-(?<day>\d\d)T${TIME}${ZONE}?(?:\[[\w/+-]+\])?`,
@@ -28,6 +33,10 @@ const NOTATIONS = Object.entries({
   ctime: String.raw`${DAY_NAME} ${MONTH_NAME} +(?<day>\d\d?) ${TIME}(?: ${ZONE})? (?<year>\d{4})`,
   script: String.raw`${DAY_NAME} ${MONTH_NAME} (?<day>\d\d) (?<year>\d{4}) ${TIME} ${ZONE}(?: \([^)]*\))?`,
   log: String.raw`(?<day>\d\d)/${MONTH_NAME}/(?<year>\d{4}):${TIME} ${ZONE}`,
+  compact: String.raw`(?<year>(?:19|20)\d\d)(?<month>\d\d)(?<day>\d\d)(?<hour>\d\d)(?<minute>\d\d)(?<second>\d\d)`,
+  written: String.raw`${MONTH_NAME}[a-z]{0,6} (?<day>\d\d?), (?<year>\d{4})(?:,| at)? ${WALL_CLOCK}`,
+  dotted: String.raw`(?<day>\d\d?)\.(?<month>\d\d?)\.(?<year>\d{4}),? ${WALL_CLOCK}`,
+  [EITHER_ORDER]: String.raw`(?<month>\d\d?)[/-](?<day>\d\d?)[/-](?<year>\d{4}),? ${WALL_CLOCK}`,
 }).map(([name, source]) => {
   // Groups are read by position, which takes half the time. A part that the notation lacks reads the empty last one.
   const groups = [...source.matchAll(GROUP_NAME)].map((match) => match[1])
@@ -77,13 +86,16 @@ const ofCalendar = (
 ): Timestamp | undefined => {
   const zone = match[at.zone] ?? ""
   const year = countOf(match[at.year])
-  const month = match[at.month]!.length === 2 ? countOf(match[at.month]) : MONTHS.indexOf(match[at.month]!) / 3 + 1
-  const day = countOf(match[at.day])
-  const hour = countOf(match[at.hour])
+  let month = match[at.month]!.length < 3 ? countOf(match[at.month]) : MONTHS.indexOf(match[at.month]!) / 3 + 1
+  let day = countOf(match[at.day])
+  if (name === EITHER_ORDER && month > 12) [month, day] = [day, month]
+  const half = match[at.half]
+  const hour = half ? (countOf(match[at.hour]) % 12) + (/p/i.test(half) ? 12 : 0) : countOf(match[at.hour])
   const minute = countOf(match[at.minute])
   const second = countOf(match[at.second])
   if (month < 1 || month > 12 || day < 1 || day > dayOfYear(year, month + 1) - dayOfYear(year, month)) return undefined
-  if (hour > 23 || minute > 59 || second > 60) return undefined
+  // Year 1 is what Go and .NET write for a time that was never set.
+  if (year <= 1 || hour > 23 || minute > 59 || second > 60) return undefined
   const style = zone === "" ? "none" : zone === "Z" ? "Z" : OFFSET.test(zone) ? "offset" : "named"
   return {
     format: formats[style],
@@ -135,6 +147,6 @@ const hasNamedZone = ({ format }: Timestamp): boolean => format.endsWith("named"
 export const isSameInstant = (recorded: Value, live: Value): boolean => {
   const a = timestampOf(recorded)
   const b = a === undefined ? undefined : timestampOf(live)
-  if (a === undefined || b === undefined || (EPOCH.test(recorded.text) && EPOCH.test(live.text))) return false
+  if (a === undefined || b === undefined || /^[\d.]+$/.test(recorded.text + live.text)) return false
   return secondsApart(a, b) === "0e-9" && !(a.clock === "local" && hasNamedZone(a))
 }

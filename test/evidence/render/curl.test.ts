@@ -50,6 +50,17 @@ test("a multipart body becomes form fields", () => {
   ])
 })
 
+test("an uploaded text keeps its file name and type", () => {
+  const headers = [
+    ["content-disposition", 'form-data; name="list"; filename="a.csv"'],
+    ["content-type", "text/csv"],
+  ] as const
+  const parts = [{ headers, body: { kind: "text", text: '@a;"b"' } }] as const
+  expect(argumentsOf({ method: "POST", body: { kind: "parts", parts } }).at(-1)).toBe(
+    'list="@a;\\"b\\"";filename="a.csv";type=text/csv',
+  )
+})
+
 test("a step that is not HTTP gets no curl", () => {
   expect(curlLine({ method: "JOB", path: "/nightly", headers: [], body: NO_BODY })).toBe("JOB /nightly")
 })

@@ -34,7 +34,7 @@ describe("id", () => {
     expect(differences({ id: A, o: { id: B } }, { id: C, o: { id: C } }, rules)).toEqual([".o.id"])
   })
 
-  it.each([null, "", 7, {}])("refuses %j for a string", (live) =>
+  it.each([null, "", 7, {}, "undefined", "00000000-0000-0000-0000-000000000000"])("refuses %j for a string", (live) =>
     expect(differences({ id: A }, { id: live }, rules)).toEqual([".id"]),
   )
 
@@ -182,6 +182,12 @@ describe("the other kinds", () => {
       differences({}, { n: 0 }, rules),
       differences({ n: null }, { n: "" }, rules),
     ]).toEqual([[], [".n"], [".n"]])
+  })
+
+  it("takes XML's nil for null", () => {
+    const nil = '<o><a/><n xmlns:i="http://www.w3.org/2001/XMLSchema-instance" i:nil="true"/></o>'
+    const fields = (live: string) => differences(nil, live, [on(".o.n", "null-as-absent")], "text/xml")
+    expect(["<o><a/></o>", "<o><a/><n/></o>"].map(fields)).toEqual([[], [".o.n"]])
   })
 
   it("applies a scoped rule only in its scope", () => {

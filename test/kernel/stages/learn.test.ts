@@ -81,6 +81,19 @@ describe("the self-check proposes", () => {
     ])
   })
 
+  it("a scope of one path where its neighbours are steady", async () => {
+    const legacy: Rig["legacy"] = ({ path }) => answer({ n: path === "/stats/dice" ? randomInt(1000) : 5 })
+    expect(await proposed(legacy, (n) => (n % 2 ? "GET /stats/dice" : "GET /stats/total"))).toEqual([
+      "body.n pattern --match '^\\d+$' --when 'GET /stats/dice'",
+    ])
+  })
+
+  it("a scope where other units would share a rule that hides values", async () => {
+    const shop = rig({ legacy: () => answer({ n: randomInt(1000) }), adapter: { units: { items: {}, prices: {} } } })
+    await shop.record()
+    expect((await shop.review()).noise).toMatchObject([{ proposal: { kind: "pattern", when: "GET /item" } }])
+  })
+
   it("one wildcard for keys that are data, and one rule for XML elements that may repeat", async () => {
     expect(await proposed(({ path }) => answer({ by: { [path.slice(6)]: { at: now() } } }))).toEqual([
       "body.by.*.at timestamp",

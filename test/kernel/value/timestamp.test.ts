@@ -29,6 +29,16 @@ it.each([
 })
 
 it.each([
+  "3/17/2031, 1:05:00 PM",
+  "17/03/2031 13:05",
+  "17.3.2031, 13:05:00",
+  "March 17, 2031 at 1:05 pm",
+  "20310317130500",
+])("reads the local time %s", (text) =>
+  expect(isSameInstant(Value.string("2031-03-17T13:05:00"), Value.string(text))).toBe(true),
+)
+
+it.each([
   ["2031-03-01T12:00:00Z", "2031-03-01T12:00:00"],
   ["2031-03-01T00:00:00Z", "2031-03-01"],
   ["2031-03-01 12:00:00 EST", "2031-03-01 12:00:00 PST"],
@@ -38,7 +48,7 @@ it.each([
   expect(isSameInstant(Value.string(a), Value.string(b))).toBe(false)
 })
 
-it.each(["2031-02-29T00:00:00Z", "2031-13-01", "2031-03-01T24:00:00Z", "Invalid Date", "4899"])(
+it.each(["2031-02-29T00:00:00Z", "2031-13-01", "2031-03-01T24:00:00Z", "Invalid Date", "0001-01-01T00:00:00Z", "4899"])(
   "refuses %s",
   (text) => {
     expect(timestampOf(Value.string(text))).toBeUndefined()
