@@ -14,7 +14,7 @@ import { liveLayer, unitNamed } from "./services.ts"
 const options = {
   adapter: adapterWord,
   unit: unitWord,
-  listen: optionalFlag("listen", "HOST:PORT on which to proxy clients' traffic to legacy, until Ctrl-C."),
+  listen: optionalFlag("listen", "Where to proxy clients' traffic to legacy, until Ctrl-C."),
   from: optionalFlag(
     "from",
     "A traffic file whose requests are sent to legacy: HAR, .http, curl lines, Postman, GoReplay, VCR, an access log or OpenAPI.",

@@ -3,7 +3,7 @@ import { Readable } from "node:stream"
 import { setTimeout as sleep } from "node:timers/promises"
 import { expect, it } from "vitest"
 import { lasting } from "../support/executable.ts"
-import { shop } from "../support/project.ts"
+import { Project, shop } from "../support/project.ts"
 import { json } from "../support/servers.ts"
 
 const VERIFY = ["verify", "shop", "items", "--ci"]
@@ -57,4 +57,15 @@ it("gives each of several commands at once in one workspace its own whole result
     expect(project.read("events.ndjson")).toContain(verdictId)
   }
   expect(fs.readdirSync(project.path(".harness/staging"))).toEqual([])
+})
+
+it("refuses to compare legacy with itself, and takes a unit as the output names it", async () => {
+  const project = new Project()
+  const [legacy, candidate] = [{ url: "http://127.0.0.1:1" }, { url: "http://localhost:1/", sources: ["**"] }]
+  project.configure({ adapters: { shop: { legacy, candidate, units: { items: {} } } } })
+  expect(await project.start(["verify", "shop/items"]).done).toMatchObject({
+    code: 3,
+    stdout: "",
+    stderr: expect.stringContaining("legacy would be compared with itself"),
+  })
 })

@@ -49,9 +49,12 @@ export const workspaceLayer = (start: string = process.cwd()): Layer.Layer<Works
     Effect.gen(function* () {
       const root = findRoot(path.resolve(start))
       if (root === undefined) {
+        const misnamed = ["js", "mjs", "cjs", "mts"]
+          .map((extension) => CONFIG_FILE.replace(/ts$/, extension))
+          .find((name) => existsSync(path.join(start, name)))
         return yield* new InvalidInput({
           problem: `There is no ${CONFIG_FILE} in this folder or above it.`,
-          next: "Run `harness init` to write one.",
+          next: misnamed ? `Give ${misnamed} that name: it may hold JavaScript.` : "Run `harness init` to write one.",
         })
       }
       // Loading fills a cache there. In a folder that cannot be written, it does without.

@@ -2,8 +2,31 @@ import { columns } from "./columns.ts"
 import type { Command, Group } from "./command.ts"
 import { isOption, type Parameter } from "./parameter.ts"
 
+/** For the options whose own name does not say what they take. */
+const TAKES: Readonly<Record<string, string>> = {
+  "--by": "NAME",
+  "--candidate": "URL",
+  "--changed": "REF",
+  "--confirm": "NAME",
+  "--connection": "URL",
+  "--fixture": "FILE",
+  "--fixtures": "ID",
+  "--from": "FILE",
+  "--junit": "FILE",
+  "--legacy": "URL",
+  "--listen": "HOST:PORT",
+  "--match": "REGEXP",
+  "--out": "PATH",
+  "--reason": "TEXT",
+  "--report": "FILE",
+  "--threshold": "PERCENT",
+  "--when": "SCOPE",
+  "--within": "N",
+}
+
 const placeholder = (parameter: Parameter): string => {
   if (parameter.takes === undefined || !isOption(parameter)) return ""
+  if (parameter.name in TAKES) return ` ${TAKES[parameter.name]}`
   return parameter.takes === "integer" || parameter.takes === "float"
     ? " N"
     : ` ${parameter.name.split("-").at(-1)!.toUpperCase()}`

@@ -70,7 +70,10 @@ export const parse = (
     if (line.problem !== undefined) return yield* refuse(line.problem)
     const options = HashMap.fromIterable(line.options)
     const parsed: Record<string, unknown> = {}
-    let rest = line.positionals
+    // Output names a unit as `shop/items`, so that is taken for both words.
+    const [first = "", ...others] = line.positionals
+    const isPair = parameters[0]?.name === "<adapter>" && !isOption(parameters[1]!) && /^[^/]+\/[^/]+$/.test(first)
+    let rest: ReadonlyArray<string> = isPair ? [...first.split("/"), ...others] : line.positionals
     for (const parameter of parameters) {
       const { key, name, declaration } = parameter
       const typed = isOption(parameter) ? line.options.get(name)?.[0] : rest[0]

@@ -9,6 +9,10 @@ import { Candidate, Legacy } from "./target.ts"
 
 const Strings = Schema.Array(Schema.String)
 
+const Host = Schema.String.pipe(
+  Schema.pattern(/^[^/*]+$/, { description: "a host or host:port, with no scheme or wildcard" }),
+)
+
 const Field = Schema.String.pipe(
   Schema.filter((field) =>
     /^(?:response|events|outbox|rows|calls|\.\.)/.test(field) && parseField(field)
@@ -39,7 +43,7 @@ export const AdapterSettings = Schema.Struct({
     Schema.filter((units) => Object.keys(units).length > 0 || "needs a unit, such as { api: {} }"),
   ),
   /** Hosts off loopback that a target may name. */
-  allowHosts: Schema.optional(Strings),
+  allowHosts: Schema.optional(Schema.Array(Host)),
   /** The percentage of fixtures that must agree. */
   threshold: Schema.optionalWith(Percent, { default: () => 100 }),
   /** Fields that diverge at any rate. */

@@ -3,7 +3,7 @@ import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import type { Tap } from "../model/tap.ts"
 import type { ShadowTap } from "../services/shadow-tap.ts"
-import { named, Positive, Secret } from "./primitives.ts"
+import { Millis, named, Secret } from "./primitives.ts"
 
 const Names = Schema.NonEmptyArray(Schema.NonEmptyString)
 
@@ -13,11 +13,11 @@ export type Address = typeof Address.Type
 
 const timing = {
   /** While recording, a step is over once nothing has happened for this long. */
-  settleMs: Schema.optional(Positive),
+  settleMs: Schema.optional(Millis),
   /** The longest wait for an effect that the recording holds. */
-  timeoutMs: Schema.optional(Positive),
+  timeoutMs: Schema.optional(Millis),
   /** The silence that ends a pass. */
-  drainMs: Schema.optional(Positive),
+  drainMs: Schema.optional(Millis),
 }
 
 /** From this side's name for a destination, a table or a `table.column` to the name under which it is compared. */

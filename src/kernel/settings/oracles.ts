@@ -1,6 +1,6 @@
 import * as Schema from "effect/Schema"
 import type { Oracle } from "../model/oracle.ts"
-import { named, Percent, Positive } from "./primitives.ts"
+import { Millis, named, Percent, Positive } from "./primitives.ts"
 
 const Text = Schema.optional(Schema.String)
 const Types = Schema.optional(Schema.Array(Schema.String))
@@ -71,7 +71,7 @@ const OneOracle = Schema.Struct({
   types: Schema.optional(Schema.Struct({ charge: Types, refund: Types, none: Types })),
   /** How a contract's fee is rounded to the currency's smallest unit. Half up when left out. */
   rounding: Schema.optional(Schema.Literal("half-up", "half-even", "up", "down")),
-  timeoutMs: Schema.optionalWith(Positive, { default: () => 300_000 }),
+  timeoutMs: Schema.optionalWith(Millis, { default: () => 300_000 }),
 }).pipe(
   Schema.filter(({ kind, oracle }) =>
     (kind === "custom") === (oracle !== undefined) ? undefined : 'kind "custom" and oracle go together',

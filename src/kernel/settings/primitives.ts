@@ -17,6 +17,11 @@ export const named = <A, I>(
 
 export const Positive = Schema.Int.pipe(Schema.positive())
 
+/** Node's timers take a longer wait for one of a millisecond. */
+export const Millis = Positive.pipe(
+  Schema.filter((millis) => millis < 2 ** 31 || "is at most 2147483647, about 24 days"),
+)
+
 /** 0.99 is refused: it is far more likely meant as 99%, and as 0.99% it would pass nearly anything. */
 export const Percent = Schema.Number.pipe(
   Schema.filter(
@@ -25,7 +30,9 @@ export const Percent = Schema.Number.pipe(
 )
 
 /** A program and its arguments. No shell reads it. */
-export const Command = Schema.NonEmptyArray(Schema.String)
+export const Command = Schema.NonEmptyArray(Schema.String).pipe(
+  Schema.filter(([program]) => !/^[\w.-]+ /.test(program) || 'takes each word apart, as in ["node", "server.js"]'),
+)
 
 /** Text, or the name of the environment variable that holds it. */
 export const Secret = Schema.Union(Schema.String, Schema.Struct({ env: Schema.String }))

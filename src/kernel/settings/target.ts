@@ -1,6 +1,6 @@
 import * as Schema from "effect/Schema"
 import { TargetEffects } from "./effects.ts"
-import { Command, named, Positive, Secret } from "./primitives.ts"
+import { Command, Millis, named, Positive, Secret } from "./primitives.ts"
 
 const Reset = Schema.Union(
   Schema.Struct({
@@ -9,6 +9,14 @@ const Reset = Schema.Union(
     ),
   }),
   Schema.Struct({ command: Command }),
+)
+
+const Headers = Schema.Record({ key: Schema.String, value: Secret }).pipe(
+  Schema.filter(
+    (headers) =>
+      Object.keys(headers).every((name) => /^[\w.-]+$/.test(name)) ||
+      "has a name of more than letters, digits, dots, dashes and underscores",
+  ),
 )
 
 const fields = {
@@ -25,14 +33,14 @@ const fields = {
   env: Schema.optional(Schema.Record({ key: Schema.String, value: Secret })),
   /** A path that answers below 500 once the command is ready. Without it, an open port is enough. */
   health: Schema.optional(Schema.String),
-  bootTimeoutMs: Schema.optionalWith(Positive, { default: () => 30_000 }),
-  /** Set on every request, in place of the recorded header. */
-  headers: Schema.optional(Schema.Record({ key: Schema.String, value: Secret })),
+  bootTimeoutMs: Schema.optionalWith(Millis, { default: () => 30_000 }),
+  /** Sent in place of the recorded headers. */
+  headers: Schema.optional(Headers),
   /** A PEM file with the private CA that signed the target's certificate. */
   ca: Schema.optional(Schema.String),
   reset: Schema.optional(Reset),
   concurrency: Schema.optionalWith(Positive, { default: () => 8 }),
-  timeoutMs: Schema.optionalWith(Positive, { default: () => 30_000 }),
+  timeoutMs: Schema.optionalWith(Millis, { default: () => 30_000 }),
   /** What `JOB /<name>` runs. */
   jobs: Schema.optional(named(Command)),
   effects: Schema.optional(TargetEffects),
