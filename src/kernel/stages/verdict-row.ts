@@ -7,6 +7,9 @@ import { staleAt } from "./inputs.ts"
 
 const TOKENS = new RegExp(TOKEN_PATTERN, "g")
 
+/** A key may be of any length, and a row has to fit in a submission to the server. */
+const LONGEST_FIELD = 1000
+
 /** The work-ledger compares times as text, which holds up to here. */
 const LAST_INSTANT = Date.UTC(9999, 11, 31)
 
@@ -63,7 +66,7 @@ const divergencesOf = ({
   const groups = findings.groups.map(({ field: named, change, count }) => {
     // A key can be one person's token, and no erasure reaches the work-ledger.
     const field = named.replace(TOKENS, "*")
-    return { signature: signatureOf(field, change), field, change, count }
+    return { signature: signatureOf(field, change), field: field.slice(0, LONGEST_FIELD), change, count }
   })
   if (!counterexample?.field.startsWith("oracles.")) return groups
   return [

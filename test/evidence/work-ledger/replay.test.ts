@@ -86,6 +86,19 @@ it("adds only what is new, and checks an older export against a longer log", asy
   expect(await replayed([older], { address })).toMatchObject({ trailer: { events: 4 }, figures: { eventsWritten: 0 } })
 })
 
+it("passes when another replay writes the rest while it runs", async () => {
+  const address = database()
+  await replayed([linesOf(10)], { address })
+  async function* lines() {
+    yield { file: "file-1", first: 1, lines: HISTORY.slice(0, 30) }
+    await replayed([HISTORY], { address })
+    yield { file: "file-1", first: 31, lines: HISTORY.slice(30) }
+  }
+  const { mismatch, figures } = await replayed([], { address, lines: lines() })
+  expect(mismatch).toBeUndefined()
+  expect(figures).toMatchObject({ eventsWritten: 0, eventsChecked: 60 })
+})
+
 it("never writes over or after other history, and keeps tenants apart", async () => {
   const address = database()
   await replayed([linesOf(1, () => parity())], { address })

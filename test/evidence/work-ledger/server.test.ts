@@ -90,15 +90,9 @@ it.scopedLive("limits a body, whether or not its length is declared, and a range
     expect((yield* ask(url, "/v1/events", "", declared)).status).toBe(413)
     const body = new Blob([" ".repeat(BODY_LIMIT_BYTES + 1)]).stream()
     const streamed = fetch(`${url}/v1/events`, { method: "POST", headers: authorized, body, duplex: "half" })
-    expect([413, "hung up"]).toContain(
-      yield* Effect.promise(() =>
-        streamed.then(
-          ({ status }) => status,
-          () => "hung up",
-        ),
-      ),
-    )
-    expect((yield* ask(url, "/v1/log?after=0&through=1001")).status).toBe(400)
+    expect((yield* Effect.promise(() => streamed)).status).toBe(413)
+    for (const query of ["log?after=0&through=1001", "verdicts?adapter=%00", `questions?after=${"9".repeat(30)}`])
+      expect((yield* ask(url, `/v1/${query}`)).status).toBe(400)
     expect((yield* store.head).size).toBe(0)
   }),
 )

@@ -12,8 +12,10 @@ import { PAGE_LIMIT } from "../../../kernel/services/work-ledger.ts"
 import { LOG_VERSION } from "../log/entry.ts"
 import {
   Count,
+  Cursor,
   GateOutcomeSchema,
   Instant,
+  Plain,
   PromotionRequestSchema,
   SubmissionId,
   VerdictRowSchema,
@@ -56,7 +58,7 @@ export class Bearer extends HttpApiMiddleware.Tag<Bearer>()("parity-harness/Bear
 }) {}
 
 const CountParam = Schema.compose(Schema.NumberFromString, Count)
-const paging = { after: optional(Text), limit: optional(CountParam) }
+const paging = { after: optional(Cursor), limit: optional(CountParam) }
 
 const Range = Struct({ after: CountParam, through: CountParam }).pipe(
   Schema.filter(({ after, through }) => through - after <= PAGE_LIMIT || `Ask for ${PAGE_LIMIT} positions at most`),
@@ -72,7 +74,7 @@ const submit = HttpApiGroup.make("submit")
 const audit = HttpApiGroup.make("audit")
   .add(
     HttpApiEndpoint.get("verdicts", "/v1/verdicts")
-      .setUrlParams(Struct({ ...paging, adapter: optional(Text), unit: optional(Text), verdictId: optional(Text) }))
+      .setUrlParams(Struct({ ...paging, adapter: optional(Plain), unit: optional(Plain), verdictId: optional(Plain) }))
       .addSuccess(pageSchema(VerdictRowSchema)),
   )
   .add(
@@ -80,8 +82,8 @@ const audit = HttpApiGroup.make("audit")
       .setUrlParams(
         Struct({
           ...paging,
-          id: optional(Text),
-          adapter: optional(Text),
+          id: optional(Plain),
+          adapter: optional(Plain),
           queue: optional(Literal(...QUEUES)),
           only: optional(Literal("open", "undelivered")),
         }),

@@ -1,7 +1,7 @@
-import * as HttpServerRequest from "@effect/platform/HttpServerRequest"
+import type { HttpServerRequest } from "@effect/platform/HttpServerRequest"
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
+import * as Stream from "effect/Stream"
 import type { WorkLedgerUnavailable } from "../../../kernel/model/failure.ts"
 import { canonicalJson, hexOf, sha256 } from "../../../kernel/model/hash.ts"
 import { inMebibytes } from "../../../kernel/model/limits.ts"
@@ -26,10 +26,17 @@ interface Addressed {
 
 const tooLarge = (): TooLarge => new TooLarge({ problem: `A body may have ${inMebibytes(BODY_LIMIT_BYTES)} at most.` })
 
-const bodyOf = (request: HttpServerRequest.HttpServerRequest): Effect.Effect<string, TooLarge> =>
-  Number(request.headers["content-length"]) > BODY_LIMIT_BYTES
-    ? Effect.fail(tooLarge())
-    : Effect.mapError(HttpServerRequest.withMaxBodySize(request.text, Option.some(BODY_LIMIT_BYTES)), tooLarge)
+/** What is past the limit is read and dropped, since a client that is cut off sees no answer. */
+const bodyOf = (request: HttpServerRequest): Effect.Effect<string, TooLarge | Invalid> =>
+  Effect.gen(function* () {
+    if (Number(request.headers["content-length"]) > BODY_LIMIT_BYTES) return yield* tooLarge()
+    const kept: Array<Uint8Array> = []
+    const bytes = yield* Stream.runFold(request.stream, 0, (sum, piece) => {
+      if (sum <= BODY_LIMIT_BYTES) kept.push(piece)
+      return sum + piece.length
+    }).pipe(Effect.mapError(() => new Invalid({ problem: "The body ends early." })))
+    return bytes > BODY_LIMIT_BYTES ? yield* tooLarge() : Buffer.concat(kept).toString()
+  })
 
 const validate = <A extends Addressed>(
   { tenant, trusted }: Desk,
@@ -58,7 +65,7 @@ const validate = <A extends Addressed>(
 export const admit = <A extends Addressed>(
   desk: Desk,
   schema: Schema.Schema<A>,
-  request: HttpServerRequest.HttpServerRequest,
+  request: HttpServerRequest,
 ): Effect.Effect<readonly [A, Submission], Invalid | Untrusted | TooLarge | WorkLedgerUnavailable> =>
   Effect.flatMap(bodyOf(request), (body) =>
     Effect.tapError(validate(desk, schema, body), ({ problem }) => {

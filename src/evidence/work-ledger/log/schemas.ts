@@ -11,9 +11,11 @@ const matching = (pattern: RegExp, description: string): Schema.Schema<string> =
 
 const Name = matching(/^[A-Za-z0-9][\w.-]{0,199}$/, "a name of letters, digits, dots, dashes and underscores")
 /** For a column: PostgreSQL stores neither a NUL nor a lone surrogate. */
-const Plain = matching(/^[^\0\p{Cs}]*$/u, "well-formed text")
+export const Plain = matching(/^[^\0\p{Cs}]*$/u, "well-formed text")
 /** In one spelling, so that text order is time order. */
 export const Instant = matching(/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/, "a time such as 2026-01-31T12:00:00.000Z")
+/** A page's `next`: a position, and then any id. */
+export const Cursor = matching(/^\d{1,15}(\.[\w-]+)?$/, "the `next` of a page")
 const Fraction = Schema.Number.pipe(Schema.between(0, 1))
 const Amount = Schema.Number.pipe(Schema.between(0, Number.MAX_SAFE_INTEGER))
 export const Count = Schema.Number.pipe(

@@ -61,7 +61,9 @@ export class Target {
       if (held < 0) return yield* mismatch(first, "the work-ledger has lost events that it held before this one")
       if (held > 0) {
         const slice = yield* this.readBack(entries.slice(0, held))
-        return held === entries.length ? slice : yield* this.settle(entries.slice(held), prepared)
+        if (held === entries.length) return slice
+        // Another replay may have written the rest by now, and a slice of the rest alone would not do.
+        return yield* Effect.as(this.settle(entries.slice(held), prepared), undefined)
       }
       const batch =
         prepared?.after === this.#size
