@@ -11,6 +11,8 @@ export interface Targets {
   readonly get: (side: Side) => Effect.Effect<Target, Unverifiable | Failure>
   /** Those that are up. */
   readonly started: Partial<Record<Side, Target>>
+  /** How each side ran, for lab-manifest.json: here, or on a worker. */
+  readonly manifests: Partial<Record<Side, unknown>>
 }
 
 export const targetsOf = (unit: Unit): Effect.Effect<Targets, never, Lab | Scope.Scope> =>
@@ -18,11 +20,15 @@ export const targetsOf = (unit: Unit): Effect.Effect<Targets, never, Lab | Scope
     const lab = yield* Lab
     const scope = yield* Effect.scope
     const started: Targets["started"] = {}
+    const manifests: Targets["manifests"] = {}
     const start = (side: Side): Effect.Effect<Target, Unverifiable | Failure> =>
       lab.acquire(unit, side).pipe(
-        Effect.tap((target) => void (started[side] = target)),
+        Effect.tap((target) => {
+          started[side] = target
+          manifests[side] ??= target.manifest
+        }),
         Scope.extend(scope),
       )
     const once = { legacy: yield* Effect.cached(start("legacy")), candidate: yield* Effect.cached(start("candidate")) }
-    return { started, get: (side) => once[side] }
+    return { started, manifests, get: (side) => once[side] }
   })

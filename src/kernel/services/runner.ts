@@ -7,6 +7,7 @@ import type { Basis } from "../model/basis.ts"
 import type { Side } from "../model/exchange.ts"
 import type { Failure } from "../model/failure.ts"
 import type { FixtureSet, Segment } from "../model/fixture-set.ts"
+import type { Report } from "../model/report.ts"
 import type { Unverifiable } from "../model/unverifiable.ts"
 import type { Unit } from "../settings/unit.ts"
 
@@ -23,6 +24,8 @@ export interface ReplayJob extends Pick<Basis, "ruleSet" | "policy" | "candidate
 export interface Replayed {
   readonly segment: Segment
   readonly answers: SegmentAnswers
+  /** How the targets ran that gave the answers, if this process did not start them. */
+  readonly lab?: Report["lab"]
 }
 
 /**

@@ -35,7 +35,8 @@ export const collect = (
         : replay({ ...job, from }, targets)
     let done = 0
     yield* Stream.concat(recalled, fresh).pipe(
-      Stream.map(({ segment, answers, prepared }: Replayed & { readonly prepared?: Prepared }) => {
+      Stream.map(({ segment, answers, lab, prepared }: Replayed & { readonly prepared?: Prepared }) => {
+        Object.assign(targets.manifests, lab)
         onProgress?.((done += segment.entries.length), set.count)
         return { segment, answers, diffs: judge.add(segment, answers, prepared) }
       }),

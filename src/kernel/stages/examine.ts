@@ -12,7 +12,7 @@ import type { Report } from "../model/report.ts"
 import { isUnverifiable, LabBootFailed, obstacleOf, type Unverifiable } from "../model/unverifiable.ts"
 import type { Decision } from "../model/verdict.ts"
 import { HARNESS_VERSION } from "../model/version.ts"
-import { isOrdered, isWatched } from "../replay/replay.ts"
+import { isOrdered } from "../replay/replay.ts"
 import { type Targets, targetsOf } from "../replay/targets.ts"
 import type { Services } from "../services/all.ts"
 import { type BundleWriter, Evidence } from "../services/evidence.ts"
@@ -67,7 +67,7 @@ const preflight = (job: ReplayJob): Adding =>
   Effect.gen(function* () {
     const { unit, set } = job
     yield* checkFresh(unit, set)
-    yield* checkJobsCaptured(unit, set, isWatched(unit))
+    yield* checkJobsCaptured(unit, set)
     if (job.sides.includes("legacy")) return {}
     const citedSelfCheck = yield* (yield* Evidence).findSelfCheck(claimOf(set, job))
     if (citedSelfCheck !== undefined) return { citedSelfCheck }
@@ -145,8 +145,7 @@ export const examine = (unit: Unit, options: VerifyOptions): Effect.Effect<Repor
       harnessVersion: HARNESS_VERSION,
       generatedAt: yield* timeNow,
     }
-    const lab = { legacy: targets.started.legacy?.manifest, candidate: targets.started.candidate?.manifest }
-    const report: Report = { verdict, basis, findings, obstacle, minimized, lab }
+    const report: Report = { verdict, basis, findings, obstacle, minimized, lab: targets.manifests }
     if (decision.selfCheckPassed && findings.selfCheck.compared === set?.count)
       yield* evidence.attestSelfCheck(claimOf(set, basis))
     yield* Effect.withSpan(Effect.uninterruptible(bundle.finish(report)), "bundle")
