@@ -35,7 +35,7 @@ function* between(text: string, before: string, after: string): Generator<string
   }
 }
 
-const WORDS = /[^\s"'`<>()[\]{},;:=]{0,200}[\p{L}\p{N}]/gu
+const WORDS = /[\p{L}\p{N}](?:[^\s"'`<>()[\]{},;:=]{0,200}[\p{L}\p{N}])?/gu
 
 /** Each run of up to four words. */
 function* phrases(text: string): Generator<string> {
