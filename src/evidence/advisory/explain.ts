@@ -33,6 +33,9 @@ const questionOf = ({ field, change, example: { difference } }: DivergenceGroup)
 /** No tokenizer makes more tokens than there are bytes, so a call that fits this cannot pass the cap. */
 const mostTokens = (question: string): number => Buffer.byteLength(INSTRUCTIONS + question) + OUTPUT_TOKENS
 
+/** By the settings, which a command loads once: `verify --changed` has one cap for all its units. */
+const spent = new WeakMap<object, number>()
+
 export const explainGroups = (
   settings: NonNullable<Settings["advisory"]>,
   groups: ReadonlyArray<DivergenceGroup>,
@@ -40,17 +43,18 @@ export const explainGroups = (
   Effect.suspend(() => {
     const { url, model, maxTokensPerRun } = settings
     const notes: Array<Note> = []
+    const earlier = spent.get(settings) ?? 0
     let tokens = 0
     const explain = Effect.gen(function* () {
       const folder = path.join(yield* (yield* Workspace).local, "advisory")
-      const apiKey = settings.apiKey === undefined ? undefined : yield* reveal(settings.apiKey)
+      const apiKey = settings.apiKey === undefined ? undefined : (yield* reveal(settings.apiKey)).trim()
       const language = yield* chatModel({ url, model, apiKey, maxOutputTokens: OUTPUT_TOKENS })
       let stopped: string | undefined
       for (const group of groups) {
         const counterexample = hashOfJson([model, group.signature, group.example.difference])
         const question = questionOf(group)
         const cached = yield* readNote(folder, counterexample)
-        if (cached === undefined && tokens + mostTokens(question) > maxTokensPerRun) {
+        if (cached === undefined && earlier + tokens + mostTokens(question) > maxTokensPerRun) {
           stopped = `the rest could pass maxTokensPerRun (${maxTokensPerRun})`
           continue
         }
@@ -63,6 +67,7 @@ export const explainGroups = (
           const answer = yield* language.generateText({ prompt })
           const { inputTokens = null, outputTokens = null } = answer.usage
           tokens += inputTokens && outputTokens !== null ? inputTokens + outputTokens : mostTokens(question)
+          spent.set(settings, earlier + tokens)
           text = clipped(answer.text.replace(/\s+/g, " ").trim(), 2000)
           const at = new Date(yield* Clock.currentTimeMillis).toISOString()
           yield* keepNote(folder, { at, model, counterexample, inputTokens, outputTokens }, text)

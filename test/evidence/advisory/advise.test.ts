@@ -67,6 +67,8 @@ test.each([
 ])("stays under the cap when the endpoint %s", async (_, usage) => {
   const { server, ask } = await endpoint(completion("Rounding.", usage), { maxTokensPerRun: 1500 })
   const advisory = await ask(...[..."abcd"].map((name) => group(name)))
+  // The same run's next unit.
+  await ask(group("e"))
   expect(server.seen).toHaveLength(2)
   expect(advisory?.tokens).toBeLessThanOrEqual(1500)
   expect(advisory?.stopped).toContain("maxTokensPerRun")
