@@ -10,8 +10,6 @@ import type { Workspace } from "../../kernel/services/workspace.ts"
 import type { TapSettings } from "../../kernel/settings/effects.ts"
 import { type DriverSink, loadDriver } from "./driver.ts"
 
-export const TIMING = { settleMs: 200, timeoutMs: 5000, drainMs: 1000 } as const
-
 /** Joining a Kafka group alone takes 3 seconds. */
 const ATTACH_EXTRA_MS = 10_000
 const CLOSE_MS = 2000
@@ -63,7 +61,7 @@ export const attachTap = (
   Effect.gen(function* () {
     const settings = yield* tapSettingsOf(target, name)
     const { driver, server } = yield* loadDriver(target, name, settings)
-    const timeoutMs = settings.timeoutMs ?? TIMING.timeoutMs
+    const { timeoutMs } = target.unit.adapterSettings[target.side]
 
     const unavailable = (what: string, cause: unknown): TapUnavailable => {
       // Node gives a refused connection to a name with several addresses a code and no message.

@@ -1,3 +1,4 @@
+import * as Either from "effect/Either"
 import type { Header } from "../../kernel/model/exchange.ts"
 import { NO_BYTES, type RawRequest } from "../../kernel/model/raw.ts"
 import type { TapMessage } from "../../kernel/model/tap.ts"
@@ -34,27 +35,35 @@ export const eventEffect = ({ tap, name, key, headers, body }: BusEvent, stepsAg
   channel: "events",
   name,
   attributes: JSON.stringify({ tap, key, tombstone: body === null || undefined, stepsAgo: stepsAgo || undefined }),
-  laneKey: JSON.stringify([tap, key, stepsAgo]),
+  laneKey: key === undefined ? undefined : JSON.stringify([tap, key, stepsAgo]),
   headers,
   body: body ?? NO_BYTES,
 })
 
 const STEP = /^\/([^/?]+)\/([^?]+)(?:\?(.*))?$/
 
+export interface Publication {
+  readonly tap: string
+  readonly message: TapMessage
+}
+
 /** What `PUBLISH /<tap>/<destination>?key=<key>` sends, under this side's name for the destination. */
 export const publicationOf = (
   request: RawRequest,
   taps: ReadonlyMap<string, TapSettings>,
-): { readonly tap: string; readonly message: TapMessage } => {
+): Either.Either<Publication, TapUnavailable> => {
   const [, tap = "", destination = "", query] = STEP.exec(request.path) ?? []
   const settings = taps.get(tap)
   if (settings === undefined) {
-    throw new TapUnavailable({
-      detail: "A PUBLISH step names no tap that the unit watches.",
-      remedy: `Write PUBLISH /<tap>/<destination>, where the tap is one of: ${[...taps.keys()].join(", ")}.`,
-    })
+    return Either.left(
+      new TapUnavailable({
+        detail: "A PUBLISH step names no tap that the unit watches.",
+        remedy: `Write PUBLISH /<tap>/<destination>, where the tap is one of: ${[...taps.keys()].join(", ")}.`,
+      }),
+    )
   }
   const { headers, body } = request
   const key = new URLSearchParams(query).get("key") ?? undefined
-  return { tap, message: { destination: ownName(settings, destination.replace(/^topic\//, "")), key, headers, body } }
+  const own = ownName(settings, destination.replace(/^topic\//, ""))
+  return Either.right({ tap, message: { destination: own, key, headers, body } })
 }

@@ -97,7 +97,7 @@ export const outboxEffects = (queued: ReadonlyArray<Queued>, events: ReadonlyArr
         publishedBeforeCommit: (messages[0]?.queuedBefore ?? Infinity) < rows[0]!.number,
         key,
       }),
-      laneKey: JSON.stringify([key]),
+      laneKey: key,
       body: payload,
     }
   })

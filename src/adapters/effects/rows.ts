@@ -119,3 +119,17 @@ export const rowEffect = (tap: string, change: RowChange): Keyed => {
     laneKey: `${tap} ${row && identityOf(change, row)}`,
   }
 }
+
+const TRUNCATION = objectOf({ operation: '"truncate"' })
+
+/** Order does not count between rows, so a change that a later truncation of the step undid has to say so. */
+export const markTruncated = (effects: ReadonlyArray<Keyed>): Array<Keyed> => {
+  const emptiedAt = new Map(
+    effects.flatMap(({ name, attributes }, at) => (attributes === TRUNCATION ? [[name, at]] : [])),
+  )
+  return effects.map((effect, at) =>
+    effect.channel === "rows" && at < (emptiedAt.get(effect.name) ?? 0)
+      ? { ...effect, attributes: `${effect.attributes.slice(0, -1)},"thenTruncated":true}` }
+      : effect,
+  )
+}

@@ -1,19 +1,16 @@
-import type { RawRequest, RawSideEffect } from "../../kernel/model/raw.ts"
+import type { RawSideEffect } from "../../kernel/model/raw.ts"
 import { TapUnavailable } from "../../kernel/model/unverifiable.ts"
 import type { Expectation } from "../../kernel/services/observer.ts"
 import type { TapSettings } from "../../kernel/settings/effects.ts"
-import { type Listener, type LiveTap, TIMING } from "./attach.ts"
+import type { Listener, LiveTap } from "./attach.ts"
 import { Correlation } from "./correlation.ts"
-import { type BusEvent, eventEffect, eventOf, isSameMessage, publicationOf } from "./events.ts"
+import { type BusEvent, eventEffect, eventOf, isSameMessage, type Publication } from "./events.ts"
 import { type Keyed, Lanes } from "./lanes.ts"
 import { outboxEffects, type Queued, queuedIn, unpublished } from "./outbox.ts"
+import { Pace } from "./pace.ts"
 import { Patience, type Slots, slotOf, slotsOf, take } from "./patience.ts"
-import { outboxOf, rowEffect, watchedChanges } from "./rows.ts"
+import { markTruncated, outboxOf, rowEffect, watchedChanges } from "./rows.ts"
 
-/** How often a waiting step asks the taps again. PostgreSQL reports only when asked. */
-const POLL_MS = 25
-/** After the expected messages, so that a duplicate is seen in its own step rather than the next. */
-const GRACE_MS = 15
 /** Of one kind in one step, all of which are held in memory. */
 const MOST_EFFECTS = 100_000
 
@@ -23,8 +20,9 @@ type Effects = Promise<Array<RawSideEffect>>
 export class Steps {
   readonly taps = new Map<string, LiveTap>()
   readonly correlation: Correlation
-  private readonly timing: Readonly<Record<keyof typeof TIMING, number>>
-  private readonly graceMs: number
+  /** The taps that have reported nothing since the last reset. */
+  private silent = new Set<string>()
+  private readonly pace: Pace
   private readonly patience = new Patience()
   private lanes = new Lanes()
   private events: Array<BusEvent> = []
@@ -35,19 +33,17 @@ export class Steps {
   private queuedEver = 0
   /** Undefined while recording. */
   private expected: Slots | undefined
+  private recordedStatus: number | undefined
+  private isRefused = false
   private lost: TapUnavailable | undefined
   private blind: TapUnavailable | undefined
-  private lastHeard = 0
-  private wake = (): void => {}
 
-  constructor(private readonly settings: ReadonlyMap<string, TapSettings>) {
+  constructor(
+    private readonly settings: ReadonlyMap<string, TapSettings>,
+    private readonly advise: (advice: string) => void,
+  ) {
     const all = [...settings.values()]
-    const longest = (key: keyof typeof TIMING): number => {
-      const given = all.flatMap((tap) => tap[key] ?? [])
-      return given.length === 0 ? TIMING[key] : Math.max(...given)
-    }
-    this.timing = { settleMs: longest("settleMs"), timeoutMs: longest("timeoutMs"), drainMs: longest("drainMs") }
-    this.graceMs = all.some(({ kind }) => kind === "stomp" || kind === "kafka" || kind === "custom") ? GRACE_MS : 0
+    this.pace = new Pace(all, () => this.flush())
     this.correlation = new Correlation(all.flatMap((tap) => ("correlation" in tap ? (tap.correlation ?? []) : [])))
   }
 
@@ -56,8 +52,8 @@ export class Steps {
     const keep = <A>(list: Array<A>, item: A): void => {
       if (list.length < MOST_EFFECTS) list.push(item)
       else this.blind ??= new TapUnavailable({ detail: `One step had over ${MOST_EFFECTS} effects.` })
-      this.lastHeard = performance.now()
-      this.wake()
+      this.silent.delete(name)
+      this.pace.heard()
     }
     return {
       message: (message) => {
@@ -81,27 +77,45 @@ export class Steps {
   async begin(expectation?: Expectation): Promise<void> {
     this.check()
     this.expected = expectation && slotsOf(expectation.effects)
+    this.recordedStatus = expectation?.status
+    this.isRefused = false
     this.lanes = new Lanes()
     this.correlation.nextStep()
     await Promise.all([...this.taps.values()].map((tap) => tap.begin(expectation)))
   }
 
+  /** A step that failed where its recording did not has diverged already, and its effects are not worth waiting for. */
+  answered(status: number | undefined): void {
+    this.isRefused = (status ?? Infinity) >= 400 && status !== this.recordedStatus
+  }
+
   async settle(signal: AbortSignal): Effects {
-    const quietMs = this.expected === undefined ? this.timing.settleMs : this.graceMs
-    await this.wait(quietMs, () => this.missing().some((slot) => this.patience.waitsFor(slot)), signal)
+    const quietMs = this.expected === undefined || this.isRefused ? this.pace.settleMs : this.pace.graceMs
+    await this.pace.wait(quietMs, () => this.missing().some((slot) => this.patience.waitsFor(slot)), signal)
     this.check()
-    this.patience.note(this.missing(), this.arrived())
+    const missing = this.missing()
+    if (missing.length > 0) {
+      this.advise(
+        `an effect did not come within ${this.pace.timeoutMs} ms. If it is only slow, raise the taps' \`timeoutMs\`.`,
+      )
+    }
+    this.patience.note(missing, this.arrived())
     return this.handOut(this.expected === undefined ? this.events : this.correlation.due(this.events, this.expected))
   }
 
   async drain(signal: AbortSignal): Effects {
-    await this.wait(this.timing.drainMs, () => false, signal)
+    await this.pace.wait(this.pace.drainMs, () => false, signal)
     this.check()
+    if (this.expected === undefined && this.silent.size > 0) {
+      this.advise(
+        `nothing was seen on ${[...this.silent].join(", ")}. If something should have been, check the tap's settings.`,
+      )
+    }
     return this.handOut(this.events)
   }
 
   async discard(signal: AbortSignal): Promise<void> {
-    await this.wait(this.timing.settleMs, () => false, signal)
+    await this.pace.wait(this.pace.settleMs, () => false, signal)
     await this.forget()
   }
 
@@ -111,18 +125,18 @@ export class Steps {
     this.queued = []
     this.others = []
     this.blind = undefined
+    this.silent = new Set(this.settings.keys())
   }
 
-  async publish(request: RawRequest): Promise<void> {
+  async publish({ tap, message }: Publication): Promise<void> {
     this.check()
-    const { tap, message } = publicationOf(this.correlation.tag(request), this.settings)
     this.own.push(eventOf(tap, this.settings.get(tap)!, message))
     await this.taps.get(tap)!.publish(message)
   }
 
   private fail(error: TapUnavailable): void {
     this.lost ??= error
-    this.wake()
+    this.pace.heard()
   }
 
   private check(): void {
@@ -148,23 +162,6 @@ export class Steps {
     )
   }
 
-  /** Until nothing is awaited and `quietMs` have passed in silence. It always ends on a round trip to every tap. */
-  private async wait(quietMs: number, awaited: () => boolean, signal: AbortSignal): Promise<void> {
-    const start = performance.now()
-    const deadline = start + Math.max(this.timing.timeoutMs, quietMs)
-    while (!signal.aborted) {
-      const asked = performance.now()
-      await this.flush()
-      const quietAt = quietMs === 0 ? 0 : Math.max(start, this.lastHeard) + quietMs
-      const until = awaited() ? deadline : Math.min(quietAt, deadline)
-      if (asked >= until) return
-      await new Promise<void>((resolve) => {
-        const timer = setTimeout(resolve, Math.ceil(Math.min(until - performance.now(), POLL_MS)))
-        this.wake = () => resolve(clearTimeout(timer))
-      })
-    }
-  }
-
   private arrived(): Array<string> {
     return [
       ...this.events.map((event) => this.correlation.slotOf(event)),
@@ -175,7 +172,7 @@ export class Steps {
 
   /** What the step should still bring: by its recording, or else by the rows in its outbox. */
   private missing(): Array<string> {
-    if (this.expected === undefined) {
+    if (this.expected === undefined || this.isRefused) {
       const relayed = this.queued.filter(({ outbox }) => outbox.publishedOn.some((tap) => this.taps.has(tap)))
       return unpublished(relayed, this.events).map(({ name }) => slotOf("events", name))
     }
@@ -188,7 +185,7 @@ export class Steps {
     const effects = [
       ...events.map((event) => eventEffect(event, this.correlation.stepsAgo(event))),
       ...outboxEffects(this.queued, events),
-      ...this.others,
+      ...markTruncated(this.others),
     ]
     const given = new Set(events)
     this.events = this.events.filter((event) => !given.has(event))

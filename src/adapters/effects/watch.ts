@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import * as Runtime from "effect/Runtime"
 import type * as Scope from "effect/Scope"
 import { InvalidInput } from "../../kernel/model/failure.ts"
 import { suggest } from "../../kernel/model/nearest.ts"
@@ -10,7 +11,9 @@ import type { TapSettings } from "../../kernel/settings/effects.ts"
 import { tapNamesOf } from "../../kernel/settings/taps.ts"
 import { attachTap, tapSettingsOf } from "./attach.ts"
 import { placeOf } from "./driver.ts"
+import { publicationOf } from "./events.ts"
 import { outboxOf } from "./rows.ts"
+import { refuseSharedDestination } from "./shared-broker.ts"
 import { Steps } from "./steps.ts"
 
 const run = <A>(work: (signal: AbortSignal) => Promise<A>): Effect.Effect<A, TapUnavailable> =>
@@ -47,7 +50,12 @@ export const openWatch = (
 ): Effect.Effect<Watch, TapUnavailable | TargetNotAllowed | InvalidInput, Workspace | Scope.Scope> =>
   Effect.gen(function* () {
     const watched = yield* watchedBy(target)
-    const steps = new Steps(watched)
+    const runtime = yield* Effect.runtime<Workspace>()
+    const advised = new Set<string>()
+    const steps = new Steps(watched, (advice) => {
+      if (!advised.has(advice)) Runtime.runSync(runtime, Effect.log(`Watching the ${target.side}: ${advice}`))
+      advised.add(advice)
+    })
     yield* Effect.forEach(
       watched.keys(),
       (name) => Effect.map(attachTap(target, name, steps.listenerFor(name)), (tap) => steps.taps.set(name, tap)),
@@ -58,9 +66,14 @@ export const openWatch = (
     return {
       begin: (expectation) => run(() => steps.begin(expectation)),
       correlate: (request) => steps.correlation.tag(request),
+      answered: (status) => steps.answered(status),
       settle: run((signal) => steps.settle(signal)),
       drain: run((signal) => steps.drain(signal)),
       discard: run((signal) => steps.discard(signal)),
-      publish: (request) => run(() => steps.publish(request)),
+      publish: (request) =>
+        Effect.provide(refuseSharedDestination(target, request, watched), runtime.context).pipe(
+          Effect.andThen(() => publicationOf(steps.correlation.tag(request), watched)),
+          Effect.flatMap((publication) => run(() => steps.publish(publication))),
+        ),
     }
   })

@@ -97,6 +97,7 @@ export const openDriver = (
         Effect.gen(function* () {
           if (watch !== undefined) yield* watch.begin(expectation)
           const response = yield* act(watch?.correlate(request) ?? request)
+          watch?.answered("failure" in response ? undefined : response.status)
           const effects = watch === undefined ? undefined : yield* watch.settle
           return "failure" in response ? response : effects === undefined ? { response } : { response, effects }
         }),

@@ -64,6 +64,7 @@ export const playStep = (
     const outgoing = player.prepare(step)
     if ("failure" in outgoing) return player.fail(step, outgoing)
     const raw = yield* driver.perform(outgoing.request, {
+      status: step.fixture.observed.response.status,
       effects: step.fixture.observed.effects ?? [],
       answers: step.answers,
     })

@@ -9,6 +9,8 @@ import type { Target } from "./lab.ts"
 
 /** What the recording holds of a step's effects. */
 export interface Expectation {
+  /** Of its response. */
+  readonly status: number
   readonly effects: ReadonlyArray<SideEffect>
   /** The real answers to its outbound calls, in the order of the effects that have one. */
   readonly answers: ReadonlyArray<RawResponse>
@@ -20,6 +22,8 @@ export interface Watch {
   readonly begin: (expectation?: Expectation) => Effect.Effect<void, TapUnavailable>
   /** The open step's request as it is to be sent, with each tap's correlation header. The original is what is stored. */
   readonly correlate: (request: RawRequest) => RawRequest
+  /** Tells the open step's status, or that it got no answer. */
+  readonly answered: (status: number | undefined) => void
   /** Waits for the step's effects to settle, and gives them. */
   readonly settle: Effect.Effect<ReadonlyArray<RawSideEffect>, TapUnavailable>
   /** Waits longer, proves that every tap is still attached, and gives what came after the last step. */

@@ -1,6 +1,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
+import { percentDecoded } from "../formats/form.ts"
 import { declaredScopeOf } from "../judge/declared.ts"
 import type { Basis, Policy, SelfCheckClaim } from "../model/basis.ts"
 import type { Failure } from "../model/failure.ts"
@@ -52,28 +53,31 @@ export const checkFresh = (unit: Unit, set: FixtureSet): Effect.Effect<void, Unv
     }
   })
 
-/** Each job that the unit declares must have a recorded step, and something must be watching what it does. */
+/** Each job that the unit declares must have a recorded step, and a shadow-tap or a later request must see its work. */
 export const checkJobsCaptured = (
   unit: Unit,
   set: FixtureSet,
-  isWatched: boolean,
+  _isWatched?: boolean,
 ): Effect.Effect<void, Unverifiable | Failure, FixtureStore> =>
   Effect.gen(function* () {
-    const dark = new Set(unit.settings.jobs)
-    if (dark.size === 0) return
-    let lastMethod = ""
-    yield* Stream.runForEach(fixturesOf(set), ({ request: { method, path } }) =>
+    const neverRun = new Set(unit.settings.jobs)
+    if (neverRun.size === 0) return
+    const unseen = new Set(neverRun)
+    yield* Stream.runForEach(fixturesOf(set), ({ request: { method, path }, observed }) =>
       Effect.sync(() => {
-        lastMethod = method
-        if (method === "JOB") dark.delete(path.slice(1))
+        if (method === "JOB") {
+          const job = percentDecoded(path.slice(1)) ?? ""
+          neverRun.delete(job)
+          if (observed.effects?.length) unseen.delete(job)
+        } else for (const job of unseen) if (!neverRun.has(job)) unseen.delete(job)
       }),
     )
-    if (dark.size > 0)
-      return yield* new ScopeDark({ detail: `${set.id} has no step for the job ${[...dark].join(", ")}.` })
-    if (!isWatched && lastMethod === "JOB") {
+    if (neverRun.size > 0)
+      return yield* new ScopeDark({ detail: `${set.id} has no step for the job ${[...neverRun].join(", ")}.` })
+    if (unseen.size > 0) {
       return yield* new ScopeDark({
-        detail: `${set.id} ends with a job, and no shadow-tap and no later request sees what it did.`,
-        remedy: "Give both targets `effects`, or record requests that read the job's results.",
+        detail: `In ${set.id}, no shadow-tap and no later request saw the job ${[...unseen].join(", ")} do anything.`,
+        remedy: "Give the job work to do, and give both targets `effects` or record requests that read its results.",
       })
     }
   })

@@ -19,7 +19,7 @@ export function busContract(open: () => Promise<Bus>) {
   it("reports each message once, with its key, headers and exact bytes, from the moment it is attached", async () => {
     const bus = await open()
     await bus.send("order.created", "before the watch")
-    const watch = await watching({ bus: { ...bus.tap, ...QUICK } })
+    const watch = await watching({ bus: { ...bus.tap, ...QUICK } }, { adapter: { retired: true } })
 
     const bytes = Buffer.from([0, 255, 10, 0])
     const first = await watch.step(async () => {

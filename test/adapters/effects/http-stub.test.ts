@@ -7,7 +7,7 @@ import { QUICK, shown, unavailable, watching } from "./watching.ts"
 async function stubbed({ side = "legacy" as Side, settings = {} } = {}) {
   const upstream = await serve(() => ({ status: 201, body: `answer ${upstream.seen.length}` }))
   const listen = `127.0.0.1:${await freePort()}`
-  const pay = { kind: "http", listen, upstream: `${upstream.url}/api`, ...QUICK, timeoutMs: 400, ...settings }
+  const pay = { kind: "http", listen, upstream: `${upstream.url}/api`, ...QUICK, timeoutMs: 30, ...settings }
   const watch = await watching({ pay }, { side })
   /** One step that makes `calls` in turn. */
   const step = async (calls: Call[], recorded?: Parameters<typeof watch.step>[1]) => {
@@ -107,8 +107,7 @@ describe("the outbound stub", () => {
   })
 
   it("is unavailable when the upstream is down while recording, or its port is taken", async () => {
-    const { upstream, listen, watch } = await stubbed()
-    upstream.close()
+    const { listen, watch } = await stubbed({ settings: { upstream: `127.0.0.1:${await freePort()}` } })
     const step = watch.step(() => call(`http://${listen}`, post("/a")).catch(() => {}))
     await expect(step).rejects.toMatchObject(unavailable(/a call could not be completed/))
     await expect(watching({ pay: { kind: "http", listen } })).rejects.toMatchObject(unavailable(/EADDRINUSE/))

@@ -6,11 +6,11 @@ import { QUICK, shown, watching } from "./watching.ts"
 const order = { table: "orders", key: ["id"], after: { id: "1" } }
 const row = { table: "outbox", key: [], after: { id: "7", topic: '"made"', payload: '{"a": 1}' } }
 
-async function service(more = {}) {
+async function service(more = {}, timeoutMs = QUICK.timeoutMs) {
   const [db, bus] = [memoryTap(), memoryTap()]
   const outbox = { table: "outbox", destination: "topic", payload: "payload", publishedOn: ["bus"], ...more }
   const watch = await watching({
-    db: { kind: "custom", tap: db, outbox, ...QUICK, timeoutMs: 500 },
+    db: { kind: "custom", tap: db, outbox, ...QUICK, timeoutMs },
     bus: { kind: "custom", tap: bus },
   })
   return {
@@ -54,7 +54,7 @@ describe("the outbox contract", () => {
       [{ publishedBeforeCommit: true }],
     ],
   ])("shows an event that is %s", async (_, script, changes) => {
-    const running = await service()
+    const running = await service({}, 30)
     expect(await running.outboxOf(() => script(running))).toMatchObject(
       changes.map((change) => ({ ...KEPT, ...change })),
     )

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises"
 import { describe, expect, it } from "vitest"
 import { memoryTap } from "../../../src/adapters/effects/memory.ts"
 import { headerOf } from "../../../src/kernel/model/exchange.ts"
@@ -13,29 +12,19 @@ async function onBus(settings = {}) {
 }
 
 describe("settling", () => {
-  it("gives up on an expected event, and sees it in the step that it does come in", async () => {
-    const { watch, send } = await onBus({ timeoutMs: 80 })
+  it("gives up on an expected event, says so, and sees it in the step that it does come in", async () => {
+    const { watch, send } = await onBus({ timeoutMs: 30 })
     const recorded = await watch.step(() => send("made", "one"))
     expect(await watch.step(() => {}, recorded)).toEqual([])
+    expect(watch.logged).toEqual([expect.stringMatching(/did not come within 30 ms.*`timeoutMs`/)])
     expect(bodies(await watch.step(() => send("made", "late"), []))).toEqual(["late"])
   })
 
-  it("stops waiting for an event that keeps failing to come, until it comes again", async () => {
-    const { watch, send } = await onBus({ timeoutMs: 400 })
-    const recorded = await watch.step(() => send("made"))
-    const slowly = () => void sleep(200).then(() => send("made", "slow"))
-    await watch.step(() => {}, recorded)
-    await watch.step(() => {}, recorded)
-    expect(await watch.step(slowly, recorded)).toEqual([])
-    await watch.step(() => sleep(250), recorded)
-    expect(bodies(await watch.step(slowly, recorded))).toEqual(["slow"])
-  })
-
-  it("ends a step even if the bus never falls silent", async () => {
-    const { watch, send } = await onBus({ timeoutMs: 100 })
-    const chatter = setInterval(() => send("tick"), 2)
-    const seen = await watch.step(() => {}).finally(() => clearInterval(chatter))
-    expect(seen.length).toBeGreaterThan(0)
+  it("says so when a recording saw nothing on a tap", async () => {
+    const { watch } = await onBus()
+    await watch.step(() => {})
+    await watch.drain()
+    expect(watch.logged).toEqual([expect.stringContaining("nothing was seen on bus")])
   })
 
   it("forgets what a reset did", async () => {
@@ -53,6 +42,22 @@ describe("settling", () => {
     expect([...step, ...(await watch.drain())].map(({ lane }) => lane)).toEqual([0, 1, 0, 2, 1])
   })
 
+  it("gives no lane to a message without a key, since only a rule can say whether its order counts", async () => {
+    const { watch, send } = await onBus()
+    const seen = await watch.step(() => ["b", "a"].forEach((body) => send("made", body)), [])
+    expect(shown(seen)).toMatchObject([
+      { body: "b", lane: undefined },
+      { body: "a", lane: undefined },
+    ])
+  })
+
+  it("tells a row that was written before a truncation from one written after", async () => {
+    const { bus, watch } = await onBus()
+    const insert = (id: string) => ({ table: "totals", key: ["id"], after: { id } })
+    const seen = await watch.step(() => bus.commit([insert("1"), { table: "totals", key: [] }, insert("2")]), [])
+    expect(shown(seen).map(({ thenTruncated }) => thenTruncated)).toEqual([true, undefined, undefined])
+  })
+
   it("refuses a step with more effects than it can hold", async () => {
     const { watch, send } = await onBus()
     const flood = watch.step(() => Array.from({ length: 100_001 }, () => send("made")), [])
@@ -62,7 +67,7 @@ describe("settling", () => {
   it("is unavailable when a tap stops answering without a word", async () => {
     let answers = true
     const tap = { attach: async () => ({ flush: () => new Promise<void>((done) => answers && done()) }) }
-    const watch = await watching({ bus: { kind: "custom", tap, timeoutMs: 50 } })
+    const watch = await watching({ bus: { kind: "custom", tap } }, { target: { timeoutMs: 50 } })
     await expect(watch.step(() => (answers = false))).rejects.toMatchObject(unavailable(/no answer within 50 ms/))
   })
 })

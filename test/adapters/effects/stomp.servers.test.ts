@@ -16,9 +16,7 @@ describe("the STOMP tap on ActiveMQ", () => {
       const send = await broker.client()
       await send("SEND", { destination: "/topic/order.new", priority: "9" }, Buffer.from("one"))
     })
-    expect(shown(seen)).toEqual([
-      { at: "events order.new", tap: "bus", lane: 0, headers: { priority: "9" }, body: "one" },
-    ])
+    expect(shown(seen)).toEqual([{ at: "events order.new", tap: "bus", headers: { priority: "9" }, body: "one" }])
   })
 
   it("sees a queue through its mirror, and leaves the message for the application", async () => {
@@ -32,13 +30,32 @@ describe("the STOMP tap on ActiveMQ", () => {
     await expect.poll(() => taken).toEqual(["job"])
   })
 
-  it("publishes to a queue", async () => {
-    const watch = await watching({ bus: tapOn("/topic/order.>") })
+  it("publishes to a queue, but not to one that both services consume", async () => {
+    const candidate = { url: "http://127.0.0.1:2", sources: ["*"] }
+    const effects = { bus: { ...tapOn("/topic/a"), rename: { "queue/commands.v2": "queue/commands" } } }
+    const watch = await watching(
+      { bus: tapOn("/topic/order.>") },
+      { adapter: { candidate: { ...candidate, effects } } },
+    )
     const taken: unknown[] = []
     const client = await broker.client(({ body, headers }) => taken.push([body, headers["x-kind"]]))
     await client("SUBSCRIBE", { id: "0", destination: "/queue/commands" })
     await watch.step(() => watch.publish(request("PUBLISH", "/bus/queue/commands", "é", [["x-kind", "cancel"]])))
     await expect.poll(() => taken).toEqual([["é", "cancel"]])
+    await expect(watch.publish(request("PUBLISH", "/bus/queue/others", "é"))).rejects.toMatchObject(
+      unavailable(/would reach both services/),
+    )
+  })
+
+  it("does not pass a message whose payload the broker may have left out, unless told that it has none", async () => {
+    const client = await broker.client()
+    const [wary, told] = [{}, { emptyMessages: true }].map((more) =>
+      watching({ bus: { ...tapOn("/topic/a"), ...more } }),
+    )
+    const send = () => client("SEND", { destination: "/topic/a" })
+    await Promise.all([wary, told])
+    await expect((await wary!).step(send)).rejects.toMatchObject(unavailable(/MapMessage.*`emptyMessages`/))
+    expect(bodies(await (await told!).drain())).toEqual([""])
   })
 
   it("says that a password is wrong without printing it", async () => {

@@ -47,7 +47,7 @@ describe("over TLS, with the least privileges", () => {
     )
     const send = await broker.client()
     const tap = { kind: "stomp", url: `stomp+ssl://shop:${broker.password}@localhost:${port}`, topics: ["/topic/a"] }
-    await checks(tap, () => send("SEND", { destination: "/topic/a" }))
+    await checks(tap, () => send("SEND", { destination: "/topic/a" }, Buffer.from("one")))
   })
 
   it("MariaDB", async () => {

@@ -7,6 +7,7 @@ import { startMysql } from "../../support/mysql.ts"
 import { startPostgres } from "../../support/postgres.ts"
 import { Project } from "../../support/project.ts"
 import { call, freePort, json, type Seen, serve } from "../../support/servers.ts"
+import { QUICK } from "./watching.ts"
 
 const start = () => Promise.all([startActiveMq(), startMysql("mariadb"), startPostgres({ logical: true })])
 let servers: Awaited<ReturnType<typeof start>>
@@ -21,7 +22,12 @@ async function checkout(table: string, sql: (text: string) => Promise<unknown>, 
   const stomp = await broker.client()
   const listen = `127.0.0.1:${await freePort()}`
   const announce = (body: object, trace: unknown) =>
-    stomp("SEND", { destination: "/topic/order.changed", "x-trace": `${trace}` }, Buffer.from(JSON.stringify(body)))
+    stomp(
+      "SEND",
+      { destination: "/topic/order.changed", "x-key": "shop", "x-trace": `${trace}` },
+      Buffer.from(JSON.stringify(body)),
+    )
+  let earlier: unknown
   const { url } = await serve(async ({ path, headers, body }: Seen) => {
     if (path === "/reset") return (void (await sql(`DELETE FROM ${table}`)), json({}))
     const { id } = JSON.parse(`${body}` || "{}")
@@ -41,8 +47,8 @@ async function checkout(table: string, sql: (text: string) => Promise<unknown>, 
     }
     if (is("slow")) void sleep(150).then(announceAll)
     else if (fault() !== "stopped broker") await announceAll()
-    if (id === 2 && fault() === "late extra")
-      void sleep(100).then(() => announce({ state: "void" }, headers["x-trace"]))
+    if (id === 2 && fault() === "late extra") await announce({ state: "void" }, earlier)
+    earlier = headers["x-trace"]
     return json({ id })
   })
   const bus = {
@@ -50,16 +56,15 @@ async function checkout(table: string, sql: (text: string) => Promise<unknown>, 
     url: broker.url,
     topics: ["/topic/order.>"],
     correlation: "x-trace",
-    settleMs: 50,
-    timeoutMs: 1500,
-    drainMs: 400,
+    keyHeader: "x-key",
+    ...QUICK,
   }
   return { url, reset: { request: "POST /reset" }, bus, pay: { kind: "http", listen } }
 }
 
 it(
   "judges events, rows and calls through the executable, from MariaDB to PostgreSQL",
-  { timeout: 180_000 },
+  { timeout: 300_000 },
   async () => {
     const [broker, mariadb, postgres] = servers
     const old = await mariadb.database()
@@ -74,7 +79,7 @@ it(
     const provider = await serve(json({ charged: true }))
     const { bus, pay, ...legacy } = await checkout("orders", old.sql, () => "")
     const {
-      bus: _,
+      bus: ownBus,
       pay: stub,
       ...candidate
     } = await checkout(
@@ -91,7 +96,7 @@ it(
       candidate: {
         ...candidate,
         sources: ["*.ts"],
-        effects: { bus, db: { kind: "postgres", url: postgres.url, rename }, pay: stub },
+        effects: { bus: ownBus, db: { kind: "postgres", url: postgres.url, rename }, pay: stub },
       },
       units: { checkout: { mutations: true } },
     }
@@ -111,13 +116,15 @@ it(
       duplicated: `DIVERGED ${changed}[2]`,
       "late extra": `DIVERGED ${changed}[2]`,
       changed: `DIVERGED ${changed}[0].body.cents`,
-      reordered: "UNVERIFIABLE NORMALIZATION_RULE_MISSING",
+      reordered: `DIVERGED ${changed}[0].body.state`,
       "wrong row": "DIVERGED rows.orders[0].after.total",
       "unrecorded call": "DIVERGED calls.pay[1]",
       "stopped broker": "UNVERIFIABLE MBUS_TAP_UNAVAILABLE",
     }
     const found: Record<string, string> = {}
     for (fault of Object.keys(outcomes)) {
+      ownBus.timeoutMs = fault === "dropped" ? 50 : QUICK.timeoutMs
+      project.configure({ adapters: { shop } })
       const { verdict, counterexample, unverifiableReason } = await project.ci("verify", "shop", "checkout")
       found[fault] = `${verdict} ${counterexample?.field ?? unverifiableReason ?? ""}`.trim()
     }

@@ -1,4 +1,4 @@
-import { Effect, Exit, Layer, Scope } from "effect"
+import { Effect, Exit, Layer, Logger, Scope } from "effect"
 import { expect, onTestFinished } from "vitest"
 import { ObserverLive } from "../../../src/adapters/effects/observer.ts"
 import type { Side } from "../../../src/kernel/model/exchange.ts"
@@ -13,7 +13,8 @@ const run = async <A, E>(effect: Effect.Effect<A, E>) => {
   return result.right
 }
 
-export const QUICK = { settleMs: 30, drainMs: 60 }
+/** What is expected may take its time. A test whose effect never comes sets a short `timeoutMs`. */
+export const QUICK = { settleMs: 30, drainMs: 60, timeoutMs: 30_000 }
 
 export const request = (method: string, path: string, body = "", headers: RawRequest["headers"] = []): RawRequest => ({
   method,
@@ -24,6 +25,7 @@ export const request = (method: string, path: string, body = "", headers: RawReq
 
 /** Effects as they would come back from a recording. */
 export const expecting = (effects: ReadonlyArray<RawSideEffect> = []): Expectation => ({
+  status: 200,
   effects: effects.map(({ body, answer, ...effect }) => ({
     ...effect,
     body: body && { kind: "text", text: body.toString() },
@@ -48,15 +50,16 @@ export interface Watching {
   side?: Side
   unit?: object
   adapter?: object
+  target?: object
   addresses?: Record<string, string>
 }
 
 /** The watch for one side of an adapter whose sides both have `effects`, if any, open until the test ends. */
 export async function watchOf(
   effects: object | undefined,
-  { side = "legacy", unit, adapter, addresses = {} }: Watching = {},
+  { side = "legacy", unit, adapter, target: more, addresses = {} }: Watching = {},
 ) {
-  const legacy = { url: "http://127.0.0.1:1", effects }
+  const legacy = { url: "http://127.0.0.1:1", effects, ...more }
   const settings = settingsWith({ unit, adapter: { legacy, candidate: { ...legacy, sources: ["*"] }, ...adapter } })
   const target = {
     unit: unitOf(settings),
@@ -69,13 +72,16 @@ export async function watchOf(
   const scope = Effect.runSync(Scope.make())
   const close = () => Effect.runPromise(Scope.close(scope, Exit.void))
   onTestFinished(close)
+  const logged: string[] = []
+  const logger = Logger.make(({ message }) => logged.push(String(message)))
   const watch = await run(
     Effect.flatMap(Observer, (observer) => observer.watch(target)).pipe(
       Scope.extend(scope),
       Effect.provide(Layer.provide(ObserverLive, workspaceAt(process.cwd(), settings))),
+      Effect.provide(Logger.replace(Logger.defaultLogger, logger)),
     ),
   )
-  return { watch, close }
+  return { watch, close, logged }
 }
 
 export async function watching(effects: object, options?: Watching) {
@@ -83,6 +89,7 @@ export async function watching(effects: object, options?: Watching) {
   const watch = opened.watch!
   return {
     close: opened.close,
+    logged: opened.logged,
     correlate: watch.correlate,
     drain: () => run(watch.drain),
     discard: () => run(watch.discard),

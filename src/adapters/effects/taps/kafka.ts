@@ -63,7 +63,8 @@ export const kafkaTap = (
           : ({ mechanism: settings.sasl ?? "plain", username, password } as SASLOptions),
       socketFactory,
       logLevel: kafkajs.logLevel.NOTHING,
-      connectionTimeout: 5000,
+      // Attaching is bounded as a whole, and the default of a second is too short for a busy machine.
+      connectionTimeout: 30_000,
       // A fresh group's coordinator may take a moment to appear. A dropped socket has failed the tap before any retry.
       retry: { retries: 3, initialRetryTime: 100 },
     })

@@ -12,9 +12,13 @@ const BROKER_ASSIGNED =
 /** What ActiveMQ fills in for a sender that said nothing. */
 const DEFAULTS: Readonly<Record<string, string>> = { priority: "4", expires: "0" }
 
+const NO_PAYLOAD =
+  "a message has no payload, which is how ActiveMQ delivers a JMS MapMessage, ObjectMessage or StreamMessage over STOMP. " +
+  "If the service sends none of those, set the tap's `emptyMessages` to true"
+
 const isSenders = ([name, value]: Header): boolean => !BROKER_ASSIGNED.test(name) && DEFAULTS[name] !== value
 
-export const stompTap = (server: Server, { topics, keyHeader }: TapSettingsOf<"stomp">): Tap => ({
+export const stompTap = (server: Server, { topics, keyHeader, emptyMessages }: TapSettingsOf<"stomp">): Tap => ({
   attach: async (sink) => {
     // A message that two of the patterns match is delivered once for each.
     const deliveredBy = new LRUCache<string, string>({ max: 10_000 })
@@ -24,6 +28,7 @@ export const stompTap = (server: Server, { topics, keyHeader }: TapSettingsOf<"s
       const id = `${destination} ${headers["message-id"]}`
       if ((deliveredBy.get(id) ?? subscription) !== subscription) return
       deliveredBy.set(id, subscription)
+      if (!emptyMessages && binaryBody.length === 0 && !("content-length" in headers)) sink.blind(NO_PAYLOAD)
       sink.message({
         destination: plainDestination(destination),
         key: keyHeader === undefined ? undefined : headers[keyHeader],
