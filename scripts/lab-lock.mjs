@@ -14,7 +14,10 @@ const sources = {
   },
   debian: (names) =>
     names.map((name) => {
-      const record = output("apt-cache", "show", "--no-all-versions", name)
+      const served = output("apt-cache", "madison", name).trim().split("\n")
+      // These suites withdraw a version as soon as it has a successor.
+      const line = served.find((line) => !/-(security|updates|backports)\//.test(line)) ?? served[0]
+      const record = output("apt-cache", "show", `${name}=${line.split("|")[1].trim()}`)
       const field = (key) => new RegExp(`^${key}: (.+)$`, "m").exec(record)[1]
       return `${field("Package")}=${field("Version")}[sha256=${field("SHA256")}]`
     }),

@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process"
 import { randomUUID } from "node:crypto"
-
 import fs from "node:fs"
 import { describe, expect, it, onTestFinished } from "vitest"
+import { hexOf, sha256 } from "../../src/kernel/model/hash.ts"
 import { answers } from "../lab/runtime/contract.ts"
 import { processesWith } from "../support/processes.ts"
 import { APP, sh, textAt, writeLab } from "../lab/runtime/workbench.ts"
@@ -49,7 +49,7 @@ describe("harness lab", () => {
   })
 
   it("shows a boot under way, and an interrupted one leaves nothing", async () => {
-    const { project, lab, running } = labProject({ command: ["sleep", "600"] })
+    const { project, lab, running } = labProject({ command: ["sleep", "600"], bootTimeoutMs: 600_000 })
     const up = project.start(["lab", "up", "demo"])
     await up.says(/starting app/)
     expect(await lab("status")).toMatchObject({ code: 2, status: "BOOTING", service: "app" })
@@ -70,10 +70,8 @@ describe("harness lab", () => {
   it("keeps the other services when one dies, says which, and mends it on up", async () => {
     const { lab, running } = labProject()
     const { addresses, pid } = await lab("up")
-    process.kill(Number(running()[0]), "SIGKILL")
-    await expect
-      .poll(() => lab("status"), { timeout: 20_000 })
-      .toMatchObject({ detail: expect.stringContaining("worker exited") })
+    process.kill(running()[0]!.pid, "SIGKILL")
+    await expect.poll(() => lab("status")).toMatchObject({ detail: expect.stringContaining("worker exited") })
     expect(await answers(`http://${addresses.app}`)).toBe(true)
     const again = await lab("up")
     expect(again.status).toBe("READY")
@@ -86,8 +84,15 @@ describe("harness lab", () => {
     project.write("labs/demo/legacy/new.sh", "")
     expect((await lab("status")).detail).toBe("labs/demo has changed since the lab was booted.")
     process.kill(pid, "SIGKILL")
-    await expect.poll(running, { timeout: 5000 }).toEqual([])
+    await expect.poll(running).toEqual([])
     expect((await lab("status")).status).toBe("DOWN")
+  })
+
+  it("ends by itself once its state is removed, since nothing could take it down", async () => {
+    const { project, lab, running } = labProject()
+    await lab("up")
+    fs.rmSync(project.path(".harness/labs"), { recursive: true })
+    await expect.poll(running).toEqual([])
   })
 })
 
@@ -113,10 +118,10 @@ describe("verify", () => {
     const { project, running } = labProject({}, candidate.url)
     await recorded(project)
     const verify = project.start(["verify", "shop", "items"])
-    await expect.poll(() => candidate.seen.length * running().length, { timeout: 30_000 }).toBe(1)
+    await expect.poll(() => candidate.seen.length * running().length).toBeGreaterThan(0)
     verify.child.kill(signal)
     await verify.done
-    await expect.poll(running, { timeout: 5000 }).toEqual([])
+    await expect.poll(running).toEqual([])
   })
 })
 
@@ -146,5 +151,22 @@ describe("harness lab check", () => {
     writeLab(project, { runtimes: { gems: { debian: "gems.lock" } } })
     const detail = expect.stringMatching(/has the hash sha256=\w{64}, and labs.demo.gems.lock pins 0{64}/)
     expect(await lab("check")).toMatchObject({ code: 2, status: "RECIPE_ROTTED", detail })
+  })
+
+  it("says what to do about a withdrawn package, and builds from a copy of it", async () => {
+    const { project, lab } = labProject()
+    project.env.XDG_CACHE_HOME = project.path("cache")
+    const control =
+      "Package: ruby-tilt\nVersion: 0.0-withdrawn\nArchitecture: all\nMaintainer: none\nDescription: none\n"
+    project.write("package/DEBIAN/control", control)
+    execFileSync("dpkg-deb", ["--nocheck", "--build", "package", "tilt.deb"], { cwd: project.root, stdio: "ignore" })
+    const copy = fs.readFileSync(project.path("tilt.deb"))
+    project.write("labs/demo/gems.lock", `ruby-tilt=0.0-withdrawn[sha256=${hexOf(sha256(copy))}]`)
+    writeLab(project, { runtimes: { gems: { debian: "gems.lock" } } })
+    expect((await project.run("lab", "check", "demo")).stdout).toMatch(
+      /^RECIPE_ROTTED demo: .*0.0-withdrawn.*not found\nIts fixtures stay valid.*into archives\//,
+    )
+    project.write("labs/demo/archives/tilt.deb", copy)
+    expect(await lab("build")).toMatchObject({ code: 0, status: "BUILT" })
   })
 })

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process"
 import { once } from "node:events"
-import { setTimeout as sleep } from "node:timers/promises"
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises"
 
 export type Argv = ReadonlyArray<string>
 
@@ -82,6 +82,8 @@ const endOf = (child: ChildProcessWithoutNullStreams): Promise<Ended> =>
     child.on("exit", async (code, by) => {
       // Its last words may still be in the pipe, which a grandchild may hold open for ever.
       await atMost(DRAIN_MS, closed)
+      // After a stall the timer runs before the pipe has been looked at.
+      await nextTurn()
       resolve(code === null ? { code: 128, how: `was ended by ${by}` } : exitedWith(code))
     })
   })

@@ -44,8 +44,8 @@ export const pathAnswers = ({ url, path, ca, headers = {}, below }: HealthReques
     catch: (error) => `GET ${path} gave ${causeOf(error as Error)}`,
   }).pipe(Effect.flatMap((status) => (status < below ? Effect.void : Effect.fail(`GET ${path} answered ${status}`))))
 
-/** One attempt may hang on a service that is still starting, so a later one has to get its turn. */
-const ATTEMPT_MS = 5000
+/** An attempt may hang on a service that is still starting, so it is cut short. It may also be slow, so the next gets longer. */
+const FIRST_ATTEMPT_MS = 5000
 
 /** Probes until the service is ready. Fails, with words that read after its name, when it ends or time runs out. */
 export const untilHealthy = (probe: Probe, timeoutMs: number, running?: Running): Probe =>
@@ -53,10 +53,11 @@ export const untilHealthy = (probe: Probe, timeoutMs: number, running?: Running)
     const hung = "its health check did not answer"
     let found = hung
     const polling = Effect.gen(function* () {
-      for (let attempts = 0; ; attempts++) {
-        const tried = yield* Effect.either(Effect.timeoutFail(probe, { duration: ATTEMPT_MS, onTimeout: () => hung }))
+      for (let attempts = 0, duration = FIRST_ATTEMPT_MS; ; attempts++) {
+        const tried = yield* Effect.either(Effect.timeoutFail(probe, { duration, onTimeout: () => hung }))
         if (tried._tag === "Right") return
         found = tried.left
+        if (found === hung) duration *= 2
         yield* Effect.sleep(Math.min(10 + attempts * 2, 200))
       }
     })

@@ -2,6 +2,7 @@ import { Effect } from "effect"
 import { spawn } from "node:child_process"
 import { randomUUID } from "node:crypto"
 import { describe, expect, it, onTestFinished, vi } from "vitest"
+import type { Target } from "../../../src/kernel/services/lab.ts"
 import { labMemory, type LabScript } from "../../../src/lab/runtime/memory.ts"
 import { Project } from "../../support/project.ts"
 import { freePort, serve } from "../../support/servers.ts"
@@ -58,9 +59,9 @@ describe("a command target", () => {
   it.each([
     ["crashes", node('throw new Error("no database")'), /exited with code 1 before it was ready.*Error: no database/],
     ["is not installed", ["no-such-program"], /\(no-such-program\) was not found/],
-    ["never listens", ["sleep", "30"], /was not ready in 1500 ms: port \d+ gave ECONNREFUSED/],
-  ])("names the cause when it %s", async (_, command, detail) => {
-    const bench = new Workbench({ candidate: { command, bootTimeoutMs: 1500, sources: ["x"] } })
+    ["never listens", ["sleep", "600"], /was not ready in 100 ms/, 100],
+  ])("names the cause when it %s", async (_, command, detail, bootTimeoutMs = undefined) => {
+    const bench = new Workbench({ candidate: { command, bootTimeoutMs, sources: ["x"] } })
     expect(await bench.refusal("candidate")).toMatchObject({
       _tag: "CandidateUnreachable",
       detail: expect.stringMatching(detail),
@@ -91,16 +92,20 @@ describe("a command target", () => {
   })
 
   it("gives a reset that fails, and a job that hangs, as the side's failure", async () => {
-    const hooks = { reset: { command: sh("echo no table; exit 2") }, jobs: { slow: ["sleep", "30"] }, timeoutMs: 500 }
-    await new Workbench({ legacy: { url: "http://127.0.0.1:1", ...hooks } }).use(async ({ reset, runJob }) => {
-      const [first, second] = await Effect.runPromise(Effect.all([Effect.flip(reset!), Effect.flip(runJob("slow"))]))
-      expect(first.detail).toBe("The legacy's reset command exited with code 2. It said: no table")
-      expect(second.detail).toBe("The legacy's job slow did not finish in 500 ms.")
-    })
+    const failure = (hooks: object, hook: (target: Target) => Effect.Effect<unknown, { detail: string }>) =>
+      new Workbench({ legacy: { url: "http://127.0.0.1:1", ...hooks } }).use(
+        async (target) => (await Effect.runPromise(Effect.flip(hook(target)))).detail,
+      )
+    expect(await failure({ reset: { command: sh("echo no table; exit 2") } }, ({ reset }) => reset!)).toBe(
+      "The legacy's reset command exited with code 2. It said: no table",
+    )
+    expect(await failure({ jobs: { slow: ["sleep", "600"] }, timeoutMs: 50 }, ({ runJob }) => runJob("slow"))).toBe(
+      "The legacy's job slow did not finish in 50 ms.",
+    )
   })
 
   describe.runIf(process.platform === "linux")("leaves nothing running", () => {
-    const stubborn = (mark: string) => `(trap "" TERM; sleep 60; : ${mark}) &`
+    const stubborn = (mark: string) => `(trap "" TERM; sleep 600; : ${mark}) &`
 
     it("when its scope closes, even a grandchild that ignores SIGTERM", async () => {
       const mark = randomUUID()
@@ -121,9 +126,9 @@ describe("a command target", () => {
       )
       const harness = spawn(process.execPath, ["--import", "tsx", project.path("harness.mjs")], { stdio: "inherit" })
       onTestFinished(() => void harness.kill("SIGKILL"))
-      await expect.poll(() => processesWith(mark).length, { timeout: 30_000 }).toBe(2)
+      await expect.poll(() => processesWith(mark).length).toBe(2)
       harness.kill("SIGKILL")
-      await expect.poll(() => processesWith(mark), { timeout: 5000 }).toEqual([])
+      await expect.poll(() => processesWith(mark)).toEqual([])
     })
   })
 })

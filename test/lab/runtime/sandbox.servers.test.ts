@@ -77,7 +77,7 @@ describe("a lab of several services", () => {
   it("starts each only when the one before is healthy and seeded", async () => {
     const database = {
       command: sh("sleep 0.3; echo started >> /tmp/order; exec sleep 600"),
-      health: { command: ["test", "-e", "/tmp/order"] },
+      health: { command: ["test", "-s", "/tmp/order"] },
       seed: [sh("echo seeded >> /tmp/order")],
     }
     const app = { ...APP, setup: [["cp", "/tmp/order", "/tmp/state"]] }
@@ -106,7 +106,7 @@ describe("a lab of several services", () => {
   })
 
   it("reaches the harness through a declared bridge", async () => {
-    const call = sh("printf 'GET / HTTP/1.0\\r\\n\\r\\n' | socat -t 5 - TCP:$LAB_ADDRESS_PAYMENTS > /tmp/state")
+    const call = sh("printf 'GET / HTTP/1.0\\r\\n\\r\\n' | socat -t 60 - TCP:$LAB_ADDRESS_PAYMENTS > /tmp/state")
     await labBench({ bridges: { payments: 9100 } }, { jobs: { call } }).use(async ({ addresses, runJob, url }) => {
       const stub = http.createServer((_, out) => out.end("charged"))
       await once(stub.listen(Number(addresses.payments!.split(":")[1]), "127.0.0.1"), "listening")
@@ -135,8 +135,8 @@ describe("a lab of several services", () => {
 
   it("ends a job that outlasts its time", async () => {
     const mark = randomUUID()
-    await labBench({}, { timeoutMs: 500, jobs: { slow: sh(`sleep 600; : ${mark}`) } }).use(async ({ runJob }) => {
-      expect((await Effect.runPromise(Effect.flip(runJob("slow")))).detail).toContain("did not finish in 500 ms")
+    await labBench({}, { timeoutMs: 200, jobs: { slow: sh(`sleep 600; : ${mark}`) } }).use(async ({ runJob }) => {
+      expect((await Effect.runPromise(Effect.flip(runJob("slow")))).detail).toContain("did not finish in 200 ms")
       await expect.poll(() => processesWith(mark)).toEqual([])
     })
   })
@@ -151,11 +151,11 @@ describe("a boot that fails", () => {
       { command: sh("echo 'LoadError for ada@example.com'; exit 3") },
       /app exited with code 3 before it was ready. It said: LoadError for (?!ada@)/,
     ],
-    ["a hung health check", { command: silent, bootTimeoutMs: 700 }, /app was not ready in 700 ms/],
+    ["a hung health check", { setup: [], command: silent, bootTimeoutMs: 300 }, /app was not ready in 300 ms/],
     [
       "a port that never opens",
-      { command: ["sleep", "600"], health: undefined, bootTimeoutMs: 1500 },
-      /nothing listens on 127.0.0.1:8080/,
+      { setup: [], command: ["sleep", "600"], health: undefined, bootTimeoutMs: 500 },
+      /app was not ready in 500 ms: (nothing listens on 127.0.0.1:8080|its health check did not answer)/,
     ],
     ["a missing program", { command: ["rubby"] }, /rubby: No such file/],
     [

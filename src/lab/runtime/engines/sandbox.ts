@@ -15,7 +15,7 @@ import { buildRuntime, builtAt, type Cache, mountOf, mustBeBuilt } from "./runti
 import { runThrough, shellServer } from "./shell-socket.ts"
 
 const SHELL_SOCKET = ".shell"
-const START_MS = 20_000
+const START_MS = 60_000
 
 /** Programs look their user and their host up, and must not find this machine's. */
 const ETC = {

@@ -21,7 +21,8 @@ const scriptOf = (argv: Argv, env: Readonly<Record<string, string>>, marker: str
   return [
     "exec 3<&0;",
     `(setsid=$(command -v setsid); ${variables.join(" ")} exec "$setsid" -- ${argv.map(shellWord).join(" ")}) 3<&- &`,
-    'job=$!; (read _ <&3; kill -KILL "-$job") & watch=$!;',
+    // It may not have its group yet.
+    'job=$!; (read _ <&3; kill -KILL "$job" "-$job") & watch=$!;',
     `wait $job; code=$?; kill $watch; echo "${marker}$code."\n`,
   ].join(" ")
 }

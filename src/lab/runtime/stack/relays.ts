@@ -11,7 +11,7 @@ import type { Stack } from "./stack.ts"
 
 // A lab has no network but its own loopback. Each way in or out is a Unix socket with a relay on either side.
 
-const RELAY_START_MS = 20_000
+const RELAY_START_MS = 60_000
 
 const relayOutside = (
   listen: net.ListenOptions,

@@ -8,6 +8,7 @@ import { Workspace } from "../../../kernel/services/workspace.ts"
 import type { Booted } from "./boot.ts"
 
 const STATE_VERSION = 1
+const STATE_FILE = "state.json"
 
 export type Phase =
   | { readonly status: "BOOTING"; readonly service?: string }
@@ -31,8 +32,13 @@ export const stateFolder = (stack: string): Effect.Effect<string, StorageFailed,
 
 const withFile = <A>(stack: string, work: (file: string) => Promise<A>): Effect.Effect<A, StorageFailed, Workspace> =>
   Effect.flatMap(stateFolder(stack), (folder) =>
-    storage(`use the state in ${folder}`, () => work(path.join(folder, "state.json"))),
+    storage(`use the state in ${folder}`, () => work(path.join(folder, STATE_FILE))),
   )
+
+type Written = Phase & Pick<State, "digest" | "pid"> & { readonly version: number; readonly identity?: string }
+
+const readWritten = async (file: string): Promise<Written | null> =>
+  JSON.parse((await readFile(file, "utf8").catch(orAbsent)) ?? "null")
 
 /** Tells a running process from any other that has had its id, before or since a reboot. */
 export const identityOf = async (pid: number): Promise<string | undefined> => {
@@ -61,10 +67,20 @@ export const writeState = (
 export const forgetState = (stack: string): Effect.Effect<void, StorageFailed, Workspace> =>
   withFile(stack, (file) => rm(file, { force: true }))
 
+/** Returns once the state is gone or names another supervisor, since `lab down` could no longer find this one. */
+export const untilForgotten = (stack: string): Effect.Effect<void, StorageFailed, Workspace> =>
+  Effect.flatMap(stateFolder(stack), (folder) =>
+    storage(`read the state in ${folder}`, () => readWritten(path.join(folder, STATE_FILE))).pipe(
+      Effect.delay("1 second"),
+      Effect.repeat({ while: (written) => written?.pid === process.pid }),
+      Effect.asVoid,
+    ),
+  )
+
 /** Undefined for a lab that is down. A failed boot is remembered until the next `up` or `down`. */
 export const readState = (stack: string): Effect.Effect<State | undefined, StorageFailed | InvalidInput, Workspace> =>
   Effect.gen(function* () {
-    const read = withFile(stack, async (file) => JSON.parse((await readFile(file, "utf8").catch(orAbsent)) ?? "null"))
+    const read = withFile(stack, readWritten)
     const written = yield* read
     if (written === null) return undefined
     if (written.version > STATE_VERSION) {

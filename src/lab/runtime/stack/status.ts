@@ -5,7 +5,7 @@ import type { Stack } from "./stack.ts"
 import type { State } from "./state.ts"
 
 /** A service that was healthy has this long to be so again. */
-const RECHECK_MS = 10_000
+const RECHECK_MS = 30_000
 
 /** READY holds only while the lab is what its manifest says, and every health check still passes. */
 export const confirmed = (stack: Stack, state: State | undefined): Effect.Effect<State | undefined> => {

@@ -22,6 +22,7 @@ import {
   settledState,
   type State,
   stateFolder,
+  untilForgotten,
   writeState,
 } from "./state.ts"
 import { confirmed } from "./status.ts"
@@ -34,7 +35,7 @@ export const SUPERVISOR = "HARNESS_LAB_SUPERVISOR"
 const POLL_MS = 20
 const STOP_MS = 30_000
 
-/** Keeps a lab up until it is interrupted. A service that dies leaves the others running, for the taps to notice. */
+/** Keeps a lab up until it is interrupted or forgotten. A service that dies leaves the others running, for the taps to notice. */
 export const supervise = (stack: Stack): Effect.Effect<never, LabBootFailed | Failure, BootNeeds> =>
   Effect.gen(function* () {
     const workspace = yield* Workspace
@@ -49,8 +50,12 @@ export const supervise = (stack: Stack): Effect.Effect<never, LabBootFailed | Fa
       const { booted, loss } = yield* boot(stack, { onService: (service) => say({ status: "BOOTING", service }) })
       yield* say({ status: "READY", booted })
       yield* Effect.flatMap(loss, sayFailed)
-      return yield* Effect.forever(Effect.sleep("1 day"))
-    }).pipe(Effect.scoped, Effect.tapError(sayFailed))
+      return yield* Effect.never
+    }).pipe(
+      Effect.scoped,
+      Effect.tapError(sayFailed),
+      Effect.raceFirst(Effect.andThen(untilForgotten(stack.name), Effect.interrupt)),
+    )
   })
 
 /** One caller at a time decides whether a supervisor has to start or stop. */
