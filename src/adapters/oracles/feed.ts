@@ -1,5 +1,6 @@
 import type { BillingEvent, Row } from "../../kernel/model/oracle.ts"
 import type { OneOracle } from "../../kernel/settings/oracles.ts"
+import { foldName } from "./sources/records.ts"
 
 /** The id comes first, because a source's first field is its cursor. */
 export const FEED_FIELDS = {
@@ -22,14 +23,14 @@ const TYPES = {
 
 export type Movements = (type: string) => BillingEvent["movement"]
 
-export const movementsOf = (types: OneOracle["types"] = {}): Movements => {
-  // A team's own lists come last, so that they win over a built-in one.
+/** Later lists win over earlier ones, and all over the built-in one. */
+export const movementsOf = (...lists: ReadonlyArray<OneOracle["types"]>): Movements => {
   const known = new Map(
-    [...Object.entries(TYPES), ...Object.entries(types)].flatMap(([movement, names = []]) =>
-      names.map((name) => [name.toUpperCase(), movement as BillingEvent["movement"]]),
-    ),
+    [TYPES, ...lists]
+      .flatMap((list = {}) => Object.entries(list))
+      .flatMap(([movement, names = []]) => names.map((name) => [foldName(name), movement as BillingEvent["movement"]])),
   )
-  return (type) => known.get(type.toUpperCase()) ?? "unknown"
+  return (type) => known.get(foldName(type)) ?? "unknown"
 }
 
 /** A window is large, so its rows become its events in place. Oracles run one at a time. */

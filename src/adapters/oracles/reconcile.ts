@@ -8,7 +8,7 @@ import type { Workspace } from "../../kernel/services/workspace.ts"
 import type { OneOracle, Source } from "../../kernel/settings/oracles.ts"
 import { contract } from "./checks/contract.ts"
 import { orderStore } from "./checks/order-store.ts"
-import { settlement } from "./checks/settlement.ts"
+import { LINE_TYPES, settlement } from "./checks/settlement.ts"
 import { eventsOf, FEED_FIELDS, movementsOf } from "./feed.ts"
 import { unreadable } from "./sources/records.ts"
 import { nameOf, readSource } from "./sources/source.ts"
@@ -28,7 +28,7 @@ const oracleOf = ({ kind, oracle, sourceIsWider = false, types, rounding }: OneO
     case "order-store":
       return orderStore(sourceIsWider)
     case "settlement":
-      return settlement(sourceIsWider, movementsOf(types))
+      return settlement(sourceIsWider, movementsOf(LINE_TYPES, types))
     case "contract":
       return contract(rounding, movementsOf(types))
     case "custom":

@@ -98,6 +98,15 @@ describe("provider settlement", () => {
     expect(await run([refund(1, {})], [line("ch-1")])).toMatchObject({ posted: 0, gaps: 2 })
   })
 
+  test.each([
+    ["Settled", { posted: 1, gaps: 0 }],
+    ["Refunded", { posted: 0, gaps: 2 }],
+    ["cancel", { posted: 0, gaps: 1 }],
+    ["Chargeback", { posted: 0, gaps: 0, unverifiable: 1 }],
+  ])("takes a line of the type %s for what it is", async (type, counts) => {
+    expect(await run([event(1)], [line("ch-1", "10", { type })])).toMatchObject(counts)
+  })
+
   test.each([{ reference: null }, { type: "SALE" }])("an event with %j leaves its line in doubt", async (more) => {
     expect(await run([event(1, more)], [line("ch-1")])).toMatchObject({ posted: 0, gaps: 0, unverifiable: 2 })
   })

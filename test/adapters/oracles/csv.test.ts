@@ -57,7 +57,24 @@ test.each<[string | Buffer, RegExp, object?]>([
   expect(await settle(content, more)).toMatchObject({ posted: 0, gaps: 0, unavailable: expect.stringMatching(message) })
 })
 
-test.each(["01/02/2027", "2027-02-30", "46400"])("refuses the date %s", async (date) => {
-  const source = csvFile(`merchant id,currency,percent,valid from\nm,EUR,10,${date}\n`)
-  expect((await check({ kind: "contract", feed, source })).unavailable).toMatch(/line 2, validFrom: .* ISO 8601/)
+const withTerms = (from: string, to = "") =>
+  check({
+    kind: "contract",
+    feed: listed(...[1, 2, 13, 14].map((day) => event(day, { fee: "1.00" }))),
+    source: csvFile(`merchant id;currency;percent;valid from;valid to\nm;EUR;10;${from};${to}\n`),
+  })
+
+test.each([
+  ["2027/1/2", "2027.01.13"],
+  ["02.01.2027", "13.1.2027 13:00"],
+  ["02/01/2027", "13/01/2027"],
+  ["1/2/2027 9:30", "1/13/2027"],
+  ["2 January 2027", "Jan 13, 2027"],
+  ["02-Jan-2027", "2027-01-13T13:00+01"],
+])("reads the dates %s and %s", async (from, to) => {
+  expect(await withTerms(from, to)).toMatchObject({ posted: 2, unverifiable: 2 })
+})
+
+test.each(["01/02/2027", "2027-02-30", "2 Foo 2027", "46400"])("refuses the date %s", async (date) => {
+  expect((await withTerms(date)).unavailable).toMatch(/line 2, validFrom: .* ISO 8601/)
 })

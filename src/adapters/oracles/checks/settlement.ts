@@ -8,6 +8,11 @@ import { gap, posted, unlessInDoubt, unverifiable } from "./outcomes.ts"
 const LINE = { reference: "text", amount: "money", currency: "currency", type: "text?" } as const
 type Line = Row<typeof LINE>
 
+/** What providers call a line, beside the feed's own types. */
+export const LINE_TYPES = { charge: ["CAPTURED", "SALE", "PAYMENT", "SETTLED"], refund: ["REFUNDED"] }
+
+const UNKNOWN_LINE = "a line with its reference has a type that is in none of the lists under `types`"
+
 /** A charge and its refunds may share a reference, so a line and an event pair by reference and direction. */
 const keyOf = (reference: string, isRefund: boolean): string => `${isRefund ? "-" : "+"}${reference}`
 
@@ -37,17 +42,22 @@ export const settlement = (sourceIsWider: boolean, movementOf: Movements): Oracl
   defineOracle({
     reads: LINE,
     *check(events, rows) {
-      const lines = rows.map((row) =>
-        movementOf(row.type ?? "") === "refund" && !row.amount.startsWith("-")
-          ? { ...row, amount: `-${row.amount}` }
-          : row,
-      )
+      const lines: Array<Line> = []
+      // Such a line may be a chargeback or a failed payment, so neither its presence nor its amount proves anything.
+      const inDoubt = new Set<string>()
+      for (const row of rows) {
+        const movement = row.type === undefined ? "charge" : movementOf(row.type)
+        if (movement === "unknown") inDoubt.add(row.reference)
+        const lacksSign = movement === "refund" && !row.amount.startsWith("-")
+        if (movement !== "none") lines.push(lacksSign ? { ...row, amount: `-${row.amount}` } : row)
+      }
       const settled = groupBy(lines, (line) => keyOf(line.reference, line.amount.startsWith("-")))
       const billed = groupBy(events.filter(isPosting), ({ reference, movement }) =>
         reference === undefined ? "" : keyOf(reference, movement === "refund"),
       )
       for (const [key, group] of billed) {
-        if (key !== "" && group.every((event) => event.amount !== undefined && event.currency !== undefined)) {
+        if (inDoubt.has(key.slice(1))) for (const { id } of group) yield unverifiable(id, UNKNOWN_LINE)
+        else if (key !== "" && group.every((event) => event.amount !== undefined && event.currency !== undefined)) {
           yield* pair(group, settled.get(key) ?? [])
         } else for (const { id } of group) yield unverifiable(id, "it has no reference, no amount or no currency")
       }
@@ -55,8 +65,12 @@ export const settlement = (sourceIsWider: boolean, movementOf: Movements): Oracl
       const weigh = unlessInDoubt(events, "reference")
       for (const [key, group] of settled) {
         if (billed.has(key)) continue
-        for (const { reference } of group)
-          yield weigh(reference, gap(`settled ${reference}`, "reference", reference, null))
+        for (const { reference } of group) {
+          const id = `settled ${reference}`
+          yield inDoubt.has(reference)
+            ? unverifiable(id, UNKNOWN_LINE)
+            : weigh(reference, gap(id, "reference", reference, null))
+        }
       }
     },
   })

@@ -4,7 +4,7 @@ import { messageOf } from "../../../kernel/model/failure.ts"
 import { inMebibytes, LIMITS } from "../../../kernel/model/limits.ts"
 import type { Source } from "../../../kernel/settings/oracles.ts"
 import { decodeText } from "../../traffic/text.ts"
-import { type Column, foldName, type Records, tooManyRows, unreadable } from "./records.ts"
+import { type Column, foldName, type Records, shared, tooManyRows, unreadable } from "./records.ts"
 
 const DELIMITERS = [",", ";", "\t", "|"]
 /** Exports put titles and details above the header. */
@@ -27,8 +27,15 @@ const readText = async (file: string): Promise<string> => {
   throw unreadable(`it is larger than ${inMebibytes(LIMITS.bodyBytes)}. Export a narrower window`)
 }
 
+interface Header {
+  readonly delimiter: string
+  readonly row: number
+  /** Folded. */
+  readonly names: ReadonlyArray<string>
+}
+
 /** The header is the first row that, under some delimiter, names every required column. */
-const findHeader = (text: string, columns: ReadonlyArray<Column>): { delimiter: string; row: number } => {
+const findHeader = (text: string, columns: ReadonlyArray<Column>): Header => {
   const required = columns.filter((column) => column.required)
   let fewest = required.length === 0 ? columns : required
   for (const delimiter of DELIMITERS) {
@@ -39,9 +46,10 @@ const findHeader = (text: string, columns: ReadonlyArray<Column>): { delimiter: 
       skip_records_with_error: true,
     })
     for (const [row, cells] of top.entries()) {
-      const names = new Set(cells.map(foldName))
-      const missing = required.filter(({ name }) => !names.has(foldName(name)))
-      if (missing.length === 0 && columns.some(({ name }) => names.has(foldName(name)))) return { delimiter, row }
+      const names = cells.map(foldName)
+      const isNamed = ({ name }: Column): boolean => names.includes(foldName(name))
+      const missing = required.filter((column) => !isNamed(column))
+      if (missing.length === 0 && columns.some(isNamed)) return { delimiter, row, names }
       if (missing.length > 0 && missing.length < fewest.length) fewest = missing
     }
   }
@@ -52,26 +60,26 @@ const findHeader = (text: string, columns: ReadonlyArray<Column>): { delimiter: 
   )
 }
 
-const parseRows = (text: string, delimiter: string, to: number): Array<Array<string>> => {
+/** Rows are handed over one at a time, with their first line, since an export has far more columns than are kept. */
+const forEachRow = (text: string, delimiter: string, take: (cells: Array<string>, line: number) => void): void => {
+  let line = 1
+  const onRecord = (cells: Array<string>): null => {
+    take(cells, line++)
+    for (const cell of cells) line += cell.match(/\r\n?|\n/g)?.length ?? 0
+    return null
+  }
   try {
-    return parse(text, { ...READING, delimiter, to })
+    parse(text, { ...READING, delimiter, on_record: onRecord })
   } catch (cause) {
     if (!(cause instanceof CsvError)) throw cause
     // The library's message quotes the file's content.
-    throw unreadable(`a quotation mark at or before line ${String(cause["lines"])} is out of place. Export it again`)
+    throw unreadable(`a quotation mark at or after line ${line} is out of place. Export it again`)
   }
 }
 
 export const readCsv = async (file: string, source: Source, columns: ReadonlyArray<Column>): Promise<Records> => {
   const text = await readText(file)
-  const header = findHeader(text, columns)
-  const most = header.row + 1 + source.maxRows
-  const rows = parseRows(text, header.delimiter, most + 1)
-  if (rows.length > most) throw tooManyRows(source)
-  const lineOf = (row: number): string =>
-    `line ${rows.slice(0, row).reduce((line, cells) => line + cells.join().split(/\r\n?|\n/).length, 1)}`
-
-  const names = rows[header.row]!.map(foldName)
+  const { delimiter, names, row: headerRow } = findHeader(text, columns)
   const positions = columns.map(({ name, field }) => {
     const at = names.indexOf(foldName(name))
     if (at !== names.lastIndexOf(foldName(name))) throw unreadable(`it has two columns named ${name}. Rename one`)
@@ -80,17 +88,20 @@ export const readCsv = async (file: string, source: Source, columns: ReadonlyArr
   })
   const width = names.findLastIndex((name) => name !== "") + 1
 
-  const kept: Array<number> = []
-  for (let row = header.row + 1; row < rows.length; row++) {
-    const last = rows[row]!.findLastIndex((cell) => cell !== "")
+  const cells: Array<Array<string>> = []
+  const lines: Array<number> = []
+  let row = 0
+  let endsInTotal = false
+  forEachRow(text, delimiter, (all, line) => {
+    const last = all.findLastIndex((cell) => cell !== "")
+    if (row++ <= headerRow || last < 0) return
     if (last >= width) {
-      throw unreadable(`${lineOf(row)} has more cells than the header. Quote each value that holds the separator`)
+      throw unreadable(`line ${line} has more cells than the header. Quote each value that holds the separator`)
     }
-    if (last >= 0) kept.push(row)
-  }
-  if (kept.length > 0 && TOTAL.test(rows[kept.at(-1)!]!.find((cell) => cell !== "")!)) kept.pop()
-  return {
-    cells: kept.map((row) => positions.map((at) => rows[row]![at] ?? "")),
-    placeOf: (index) => lineOf(kept[index]!),
-  }
+    endsInTotal = TOTAL.test(all.find((cell) => cell !== "")!)
+    if (lines.push(line) > source.maxRows + Number(endsInTotal)) throw tooManyRows(source)
+    cells.push(positions.map((at) => shared(all[at] ?? "")))
+  })
+  if (endsInTotal) cells.pop()
+  return { cells, placeOf: (index) => `line ${lines[index]}` }
 }

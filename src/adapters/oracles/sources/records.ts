@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache"
 import type { Fields } from "../../../kernel/model/oracle.ts"
+import { detached } from "../../../kernel/model/text.ts"
 import { OracleUnavailable } from "../../../kernel/model/unverifiable.ts"
 import type { Source } from "../../../kernel/settings/oracles.ts"
 
@@ -48,19 +49,21 @@ export const filtered = (records: Records, source: Source): Records => {
   return { cells: kept.map((index) => records.cells[index]!), placeOf: (index) => records.placeOf(kept[index]!) }
 }
 
+/** Every record of a list repeats the same few names. */
+const folded = new LRUCache<string, string>({
+  max: 1000,
+  memoMethod: (name) =>
+    name
+      .normalize("NFKC")
+      .toLowerCase()
+      .replace(/[\s_-]/g, ""),
+})
+
 /** `orderId`, `order_id` and `Order ID` are one name. */
-export const foldName = (name: string): string =>
-  name
-    .normalize("NFKC")
-    .toLowerCase()
-    .replace(/[\s_-]/g, "")
+export const foldName = (name: string): string => folded.get(name) ?? folded.memo(name)
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null
-
-/** Every record of a list repeats the same few names. */
-const folded = new LRUCache<string, string>({ max: 1000, memoMethod: foldName })
-const fold = (name: string): string => folded.get(name) ?? folded.memo(name)
 
 /** A member by its name in any spelling, or a nested one by a dotted path. */
 export const memberOf = (record: unknown, name: string): unknown => {
@@ -68,15 +71,28 @@ export const memberOf = (record: unknown, name: string): unknown => {
   if (Object.hasOwn(record, name)) return record[name]
   const dot = name.indexOf(".")
   if (dot > 0) return memberOf(memberOf(record, name.slice(0, dot)), name.slice(dot + 1))
-  const wanted = fold(name)
-  const key = Object.keys(record).find((candidate) => fold(candidate) === wanted)
+  const wanted = foldName(name)
+  const key = Object.keys(record).find((candidate) => foldName(candidate) === wanted)
   return key === undefined ? undefined : record[key]
+}
+
+const recent = new Map<string, string>()
+const MOST_RECENT = 10_000
+
+/** One copy of a value that many records repeat, such as a type or a currency, and no slice of the page that it was on. */
+export const shared = (cell: string): string => {
+  const known = recent.get(cell)
+  if (known !== undefined) return known
+  if (recent.size === MOST_RECENT) recent.clear()
+  const copy = detached(cell)
+  recent.set(copy, copy)
+  return copy
 }
 
 export const cellsOf = (record: unknown, columns: ReadonlyArray<Column>): Array<string> =>
   columns.map(({ name }) => {
     const value = memberOf(record, name) ?? ""
     if (value instanceof Date) return value.toJSON() ?? ""
-    if (!isRecord(value)) return String(value)
+    if (!isRecord(value)) return shared(String(value))
     throw unreadable(`${name} holds several values. Name one in \`columns\`, as in "${name}.value"`)
   })

@@ -3,17 +3,7 @@ import type { Source } from "../../../kernel/settings/oracles.ts"
 import { Exact, PLACES } from "../money.ts"
 import { type Mark, markShownBy, readNumber } from "./numbers.ts"
 import { type Column, type Records, unreadable } from "./records.ts"
-
-const TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?$/
-
-/** A time without a zone is in UTC, whatever the machine's is. */
-const readTime = (cell: string, bareDateAt: string): string | undefined => {
-  const [, date, time = bareDateAt, zone = "Z"] = TIME.exec(cell) ?? []
-  // Date would read 30 February as a day in March.
-  if (date === undefined || new Date(date).getUTCDate() !== Number(date.slice(8))) return undefined
-  const offset = zone === "UTC" ? "Z" : /^[+-]\d\d$/.test(zone) ? `${zone}:00` : zone
-  return new Date(`${date}T${time}${offset}`).toJSON() ?? undefined
-}
+import { type DateOrder, orderShownBy, readTime } from "./times.ts"
 
 const readCurrency = (cell: string): string | undefined => {
   if (PLACES.has(cell)) return cell
@@ -26,14 +16,16 @@ const withoutPercent = (cell: string): string => cell.replace(/\s?%$/, "")
 const A_NUMBER = "a number, such as 1234.50, with the same decimal mark as the others"
 const A_TIME = "a date or time in ISO 8601, such as 2027-01-31 or 2027-01-31T09:30:00Z"
 
-const KINDS: Readonly<Record<FieldKind, readonly [(cell: string, mark: Mark) => string | undefined, string]>> = {
+type Read = (cell: string, mark: Mark, order: DateOrder | undefined) => string | undefined
+
+const KINDS: Readonly<Record<FieldKind, readonly [Read, string]>> = {
   text: [(cell) => cell.normalize("NFC"), "text"],
   money: [readNumber, A_NUMBER],
   number: [readNumber, A_NUMBER],
   percent: [(cell, mark) => readNumber(withoutPercent(cell), mark), A_NUMBER],
   currency: [readCurrency, "a three-letter currency code, such as EUR"],
-  time: [(cell) => readTime(cell, "00:00"), A_TIME],
-  end: [(cell) => readTime(cell, "23:59:59.999"), A_TIME],
+  time: [(cell, _, order) => readTime(cell, "00:00", order), A_TIME],
+  end: [(cell, _, order) => readTime(cell, "23:59:59.999", order), A_TIME],
 }
 
 /** A cell is quoted only where it is a short run of digits and signs, since a shifted column could hold anything. */
@@ -54,6 +46,17 @@ const markOf = ({ cells, placeOf }: Records, numeric: ReadonlyArray<number>): Ma
   throw unreadable(`${doubt} could have a decimal mark or a thousands mark. Set \`decimal\` to "." or ","`)
 }
 
+/** The order of day and month that a source's own dates show, if any does. */
+const orderOf = ({ cells }: Records, dated: ReadonlyArray<number>): DateOrder | undefined => {
+  for (const record of cells) {
+    for (const at of dated) {
+      const order = orderShownBy(record[at]!)
+      if (order !== undefined) return order
+    }
+  }
+  return undefined
+}
+
 export const decodeRows = (
   records: Records,
   source: Source,
@@ -61,8 +64,11 @@ export const decodeRows = (
   columns: ReadonlyArray<Column>,
 ): Array<Row> => {
   const kinds = columns.map(({ field }) => fields[field]!.replace("?", "") as FieldKind)
-  const numeric = kinds.flatMap((kind, at) => (kind === "money" || kind === "number" || kind === "percent" ? [at] : []))
-  const mark = source.decimal ?? (source.csv === undefined ? "." : markOf(records, numeric))
+  const placesOf = (...wanted: Array<FieldKind>): Array<number> =>
+    kinds.flatMap((kind, at) => (wanted.includes(kind) ? [at] : []))
+  const order = orderOf(records, placesOf("time", "end"))
+  const mark =
+    source.decimal ?? (source.csv === undefined ? "." : markOf(records, placesOf("money", "number", "percent")))
   const money = source.minorUnits ? columns.filter((_, at) => kinds[at] === "money") : []
   const currency = columns[kinds.indexOf("currency")]?.field ?? ""
 
@@ -76,7 +82,7 @@ export const decodeRows = (
         continue
       }
       const [read, wanted] = KINDS[kinds[at]!]
-      row[field] = read(cell, mark)
+      row[field] = read(cell, mark, order)
       if (row[field] === undefined)
         throw unreadable(`${records.placeOf(index)}, ${name}: write ${shown(cell)} as ${wanted}`)
     }
