@@ -1,5 +1,5 @@
 import { bill, eventOf, queue } from "./books.ts"
-import { publish, signal } from "./bus.ts"
+import { publish, signal, untilRelayed } from "./bus.ts"
 import { transaction } from "./database.ts"
 import { addressOf, fault } from "./environment.ts"
 
@@ -59,7 +59,9 @@ export const checkout = async ({ accountId, sku, quantity, paymentMethod }: Bask
     if (fault !== "skip-outbox") await queue(tx, "order.created", event)
     return { orderId, totalCents, event }
   })
-  if (fault === "skip-outbox") publish("order.created", event)
+  if (fault === "skip-outbox") await publish("order.created", event)
+  // A second copy that trailed the answer would be a difference in whichever step came next.
+  if (fault === "duplicate-event") await untilRelayed()
   if (totalCents >= HIGH_VALUE_CENTS) {
     await signal(String(orderId), { orderId, totalCents, level: fault === "wrong-signal" ? "low" : "high" })
   }

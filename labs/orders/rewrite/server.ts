@@ -56,7 +56,7 @@ const answerTo = (cause: unknown): Answer => {
 
 await runScript("schema.sql")
 await runScript("seed.sql")
-consume("payment.refunded", refund)
+await consume("payment.refunded", refund)
 
 createServer(async (request, response) => {
   const [status, body, headers] = await route(request).catch(answerTo)
