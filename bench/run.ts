@@ -9,6 +9,7 @@ import { historyJob } from "./jobs/history.ts"
 import { millionJob } from "./jobs/million.ts"
 import { recordJob } from "./jobs/record.ts"
 import { scalingJob } from "./jobs/scaling.ts"
+import { tapsJob } from "./jobs/taps.ts"
 import { verifyJob } from "./jobs/verify.ts"
 import { type Job, openBench } from "./support/bench.ts"
 
@@ -20,6 +21,7 @@ const JOBS: Readonly<Record<string, Job>> = {
   record: recordJob,
   scaling: scalingJob,
   features: featuresJob,
+  taps: tapsJob,
   accuracy: accuracyJob,
   history: historyJob,
   million: millionJob,
