@@ -25,7 +25,9 @@ const options = {
 const clipped = (json: string = ABSENT): string => (json.length > 48 ? `${json.slice(0, 47)}…` : json)
 
 const noiseLine = ({ field, route, rate, example }: NoisyField): string =>
-  `  ${field}${route === undefined ? "" : ` of ${route}`} differs in ${Number((rate * 100).toPrecision(3))}% of fixtures: ${clipped(example.legacy)} → ${clipped(example.candidate)}`
+  field.startsWith("request.")
+    ? `  ${field} quotes an id from an earlier response:`
+    : `  ${field}${route === undefined ? "" : ` of ${route}`} differs in ${Number((rate * 100).toPrecision(3))}% of fixtures: ${clipped(example.legacy)} → ${clipped(example.candidate)}`
 
 const unitLines = (adapter: string, { unit, fixtures, obstacle, noise, remaining, added }: Review): Array<string> => [
   ...added.map((rule) => `Added ${rule.id}: ${rule.field} ${ruleFlags(rule)}`),

@@ -70,6 +70,10 @@ export interface Alone extends Comparison {
 /** Compares a step that stands alone, knowing only the pairings that were carried into its request. */
 export const compareAlone = (comparer: Comparer, reading: Reading, answer: Answered): Alone => {
   const renaming = new Renaming(answer.carried)
-  const { differences, excluded } = comparer.compare(reading, answer, renaming)
-  return { differences, excluded, pairings: renaming.pairings }
+  const { differences, excluded, noise } = comparer.compare(reading, answer, renaming)
+  return { differences, excluded, noise, pairings: renaming.pairings }
 }
+
+/** All that a side made up afresh, and that a later request may have to quote. */
+export const generatedIn = ({ noise, pairings }: Alone): ReadonlyArray<Pairing> =>
+  noise === undefined ? pairings : [...noise, ...pairings]

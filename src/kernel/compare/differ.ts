@@ -1,3 +1,4 @@
+import type { Pairing } from "../model/answer.ts"
 import { holdsToken } from "../model/token.ts"
 import { type CompiledRule, type RuleCursor, ruleOfKind } from "../rules/compiled.ts"
 import { isSameNumber } from "../value/decimal.ts"
@@ -8,12 +9,14 @@ import type { Difference, Excluded } from "./difference.ts"
 import type { Ids } from "./ids.ts"
 import { noteOnMasked } from "./masked.ts"
 import { compareObjects } from "./objects.ts"
-import { idOf, type Renaming } from "./renaming.ts"
+import { idOf, LONG_ID, type Renaming } from "./renaming.ts"
 import type { Remarks, Walk } from "./walk.ts"
 
 export interface Comparison {
   readonly differences: ReadonlyArray<Difference>
   readonly excluded: ReadonlyArray<Excluded>
+  /** The long values that noise groups matched. They are carried like ids, but held to no renaming. */
+  readonly noise?: ReadonlyArray<Pairing> | undefined
 }
 
 const NO_EFFECTS = Value.array([], { lanes: [] })
@@ -27,10 +30,20 @@ const isEqualLeaf = (a: Value, b: Value): boolean =>
 
 const mayHoldLink = (value: Value): boolean => value.text.includes("/") || (isContainer(value) && value.text === "")
 
+const MOST_NOISE = 100
+
+const noiseOf = (pattern: RegExp, a: Value, b: Value): Array<Pairing> => {
+  const theirs = b.text.match(pattern) ?? []
+  return (a.text.match(pattern) ?? [])
+    .slice(0, Math.min(theirs.length, MOST_NOISE))
+    .flatMap((ours, at) => (ours.length < LONG_ID ? [] : [[ours, theirs[at]!] as const]))
+}
+
 /** One walk over two values. This is the only definition of equality. */
 class Differ implements Walk {
   readonly differences: Array<Difference> = []
   readonly excluded: Array<Excluded> = []
+  noise: Array<Pairing> | undefined
   readonly renaming: Renaming
   readonly hasIds: boolean
   /** Set when something was judged before every id was known. */
@@ -108,6 +121,7 @@ class Differ implements Walk {
 
   private compareLeaves(a: Value, b: Value, cursor: RuleCursor): void {
     const isText = a.traits?.detail !== undefined && b.traits?.detail !== undefined
+    for (const { noise } of cursor.here) if (noise !== undefined) (this.noise ??= []).push(...noiseOf(noise, a, b))
     if (isEqualLeaf(a, b)) {
       if (isText && cursor.marked) return this.compareTexts(a, b, cursor)
       if (this.readsLinks && cursor.here.length === 0 && !this.ids.isSameLink(a.text, b.text))

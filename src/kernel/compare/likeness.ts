@@ -1,5 +1,5 @@
 import { byCodeUnit } from "../model/text.ts"
-import { type RuleCursor, ruleOfKind } from "../rules/compiled.ts"
+import { type RuleCursor, ruleOfKind, steadyPart } from "../rules/compiled.ts"
 import { canonicalNumber } from "../value/decimal.ts"
 import { timestampOf } from "../value/timestamp.ts"
 import { isContainer, isScalar, type Value } from "../value/value.ts"
@@ -44,8 +44,7 @@ const leafPrint = (value: Value, cursor: RuleCursor, view: Viewpoint, rest: Arra
   const loose = cursor.here.find(({ kind }) => kind === "tolerance" || kind === "timestamp" || kind === "pattern")
   if (loose?.within !== undefined)
     rest.push(Number(loose.kind === "tolerance" ? value.text : timestampOf(value)?.nanoseconds()))
-  if (loose !== undefined)
-    return loose.steadyPart === undefined ? "loose" : `loose${counted(loose.steadyPart(value.text))}`
+  if (loose !== undefined) return `loose${counted(steadyPart(value, loose.noise))}`
   if (value.type === "number") return numberPrint(value.text, rest)
   if (!view.hasIds || !value.text.includes("/")) return counted(value.text)
   rest.push(value.text)

@@ -82,10 +82,11 @@ export class Symptoms {
     return snakeCase(nameOf(this.path))
   }
 
-  /** A link to another host is never followed, so where it also holds a steady id, a pattern keeps more checked. */
+  /** Where a link to another host also holds a steady id, a pattern keeps more checked. A redirect carries its ids back. */
   private looksLikeLinks(): boolean {
     const pairings = this.samples.map(([a, b]) => idsInLinks(a, b))
-    const isForeign = this.samples.every(([link]) => link.startsWith("http") && !link.includes(OWN_HOST))
+    const isForeign =
+      this.name !== "location" && this.samples.every(([link]) => link.startsWith("http") && !link.includes(OWN_HOST))
     const holdsData = pairings.every((ids) => ids?.some(([a, b]) => a === b))
     return !pairings.includes(undefined) && !(isForeign && holdsData)
   }
@@ -119,7 +120,10 @@ export class Symptoms {
     // A sample never shows the widest gap there is, so the margin is twice the widest seen.
     const isJitter = holds.decimal && this.widestGap > 0 && this.widestGap <= this.largest / 20
     if (isJitter && !isDurationName(this.name)) return { kind: "tolerance", within: roundedUp(this.widestGap * 2) }
-    const match = (holds.short ? this.wholePattern() : undefined) ?? (holds.decimal ? undefined : this.spots.pattern())
+    const whole = (): string | undefined => (holds.short ? this.wholePattern() : undefined)
+    const around = (): string | undefined => (holds.decimal ? undefined : this.spots.pattern())
+    // What a noise group matches is carried into later requests, as a value from a page has to be.
+    const match = this.path.at(-2) === "lines" || this.path.length === 2 ? (around() ?? whole()) : (whole() ?? around())
     return match === undefined ? undefined : { kind: "pattern", match }
   }
 

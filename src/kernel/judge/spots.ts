@@ -32,7 +32,7 @@ const spotOf = (ours: string, theirs: string, before: string, after: string): Sp
     before: detached(
       (before + start)
         .slice(-2 * CONTEXT)
-        .replace(/^[^]*(?:\d|masked_\w*|[a-z]{20})/, "")
+        .replace(/^[^]*(?:\d[A-Za-z]*|masked_\w*|[a-z]{20})/, "")
         .slice(-CONTEXT),
     ),
     texts: [inner(ours), inner(theirs)],
@@ -68,9 +68,10 @@ export class Spots {
     if (!this.isAligned || this.spots.length >= MOST_SPOTS) return
     const [ours, theirs] = [recorded.split(WORD), live.split(WORD)]
     this.isAligned = ours.length === theirs.length && ours.every((word, at) => at % 2 === 1 || word === theirs[at])
-    for (let at = 0, offset = 0; this.isAligned && at < ours.length; offset += ours[at++]!.length) {
+    for (let at = 0, offset = 0, steadyFrom = 0; this.isAligned && at < ours.length; offset += ours[at++]!.length) {
       if (ours[at] === theirs[at] || this.spots.length >= MOST_SPOTS) continue
-      const before = recorded.slice(Math.max(0, offset - 2 * CONTEXT), offset)
+      const before = recorded.slice(Math.max(steadyFrom, offset - 2 * CONTEXT), offset)
+      steadyFrom = offset + ours[at]!.length
       this.spots.push(spotOf(ours[at]!, theirs[at]!, before, ours[at + 1]!))
     }
     if (this.characters > MOST_TEXT) return

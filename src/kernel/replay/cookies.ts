@@ -32,14 +32,14 @@ export const followCookies = (
   if (sent.length === 0 && planned.gives[0]?.source !== "cookie") return
   const recorded = planned.gives.filter(({ source }) => source === "cookie")
   const jar = jarOf(sent, side) ?? new Map<string, Given>()
-  const sentAs = (name: string | undefined): Slot | undefined => sent.find(({ cookie }) => cookie === name)
+  const sentAs = (name: string | undefined): Slot | undefined => sent.find((slot) => slot.name === name)
   for (const slot of recorded) {
-    slot[side] ??= sentAs(slot.cookie)?.[side]
+    slot[side] ??= sentAs(slot.name)?.[side]
     slot.jars = { ...slot.jars, [side]: jar }
   }
   const live = cookiesSetBy(masked)
   for (const [at, cookie] of cookiesSetBy(raw).entries()) {
-    if (recorded.some((slot) => slot.cookie === cookie.name)) jar.delete(cookie.name)
+    if (recorded.some((slot) => slot.name === cookie.name)) jar.delete(cookie.name)
     else {
       const given = { live: detached(live[at]!.value), raw: detached(cookie.value) }
       const renewed = sentAs(cookie.name)

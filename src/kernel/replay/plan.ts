@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache"
-import { compareAlone, type Comparer, type Reading } from "../compare/comparer.ts"
+import { compareAlone, type Comparer, generatedIn, type Reading } from "../compare/comparer.ts"
 import { LONG_ID } from "../compare/renaming.ts"
+import { percentDecoded } from "../formats/form.ts"
 import { cookiesSetBy } from "../formats/headers.ts"
 import type { Pairing, Unanswered } from "../model/answer.ts"
 import { headerOf, type Side } from "../model/exchange.ts"
@@ -8,7 +9,8 @@ import type { Fixture } from "../model/fixture.ts"
 import { NO_SECRETS, type Sealed } from "../model/raw.ts"
 import { detached } from "../model/text.ts"
 import type { Masking } from "../services/masker.ts"
-import { carryInto, idFits, type Place, type Replace } from "./carry.ts"
+import { groupBy } from "../value/value.ts"
+import { carryInto, idFits, type Place, type Replace, VALIDATORS } from "./carry.ts"
 import { Collections } from "./collections.ts"
 import type { Jar } from "./cookies.ts"
 
@@ -21,10 +23,11 @@ export interface Given {
 
 /** A value of one recorded response that a later request may hold. Each side fills in its own as it answers. */
 export interface Slot extends Partial<Record<Side, Given | Unanswered>> {
-  readonly source: "id" | "cookie" | "etag"
+  readonly source: "id" | "cookie" | "validator"
   /** Masked. For a cookie, its value. */
   readonly recorded: string
-  readonly cookie: string | undefined
+  /** The name of the cookie, or of the validator's header. */
+  readonly name: string | undefined
   /** The position in the set of the fixture that gives it. */
   readonly position: number
   /** For a short id, the path of that fixture. */
@@ -48,15 +51,19 @@ export interface Planned extends Sealed {
 /** How many values a read-only set remembers for later requests. A scenario that writes remembers them all. */
 const REMEMBERED = 20_000
 
+const MOST_NAMES = 1000
+
 export const keyOf = (value: string, place: Place): string => {
   if (place.in === "cookie") return `\0${place.name}=${value}`
   if (place.in === "path" && value.length < LONG_ID) return `\0${place.name}/${value}`
-  return place.in === "etag" ? `\0${value}` : value
+  return place.in === "validator" ? `\0${value}` : value
 }
 
 /** Links each request to the earlier responses that it takes values from. It sees fixtures in recorded order. */
 export class Planner {
   private readonly slots: { get(key: string): Slot | undefined; set(key: string, slot: Slot): unknown; size: number }
+  /** By the name of a request's field, how often it held a short id that no rule lets into it. */
+  readonly uncarried = new Map<string, number>()
   private readonly collections: Collections
 
   constructor(
@@ -76,7 +83,7 @@ export class Planner {
       sealed?.answers ?? (fixture.observed.effects === undefined ? [] : this.masking.encodeAnswers(fixture))
     const reading = this.comparer.read(fixture)
     // Compared with itself, a recording pairs each of its ids.
-    const ids = reading.cursor.marked ? compareAlone(this.comparer, reading, fixture.observed).pairings : []
+    const ids = reading.cursor.marked ? generatedIn(compareAlone(this.comparer, reading, fixture.observed)) : []
     const mayNeed = (this.slots.size > 0 || this.comparer.rules.hasIds) && request.method !== "DECIDE"
     const needs = mayNeed ? this.needsOf({ request, secrets }, fixture, ids) : undefined
     const gives = this.slotsOf(fixture, ids, position)
@@ -100,16 +107,24 @@ export class Planner {
     ids: ReadonlyArray<Pairing>,
   ): Map<string, Slot> | undefined {
     let needs: Map<string, Slot> | undefined
-    const tokens = secrets.size === 0 ? undefined : new Map([...secrets].map(([token, raw]) => [raw, token]))
+    const tokens = secrets.size === 0 ? undefined : groupBy(secrets, ([, raw]) => percentDecoded(raw) ?? raw)
     const look: Replace = (value, place) => {
-      const token = tokens?.get(value)
-      const slot =
-        this.slotFor(value, value, place) ?? (token === undefined ? undefined : this.slotFor(token, value, place))
+      let slot = this.slotFor(value, value, place)
+      // A cookie may hold a value escaped that a header holds as it is, and each has a token of its own.
+      for (const [token] of tokens?.get(percentDecoded(value) ?? value) ?? [])
+        slot ??= this.slotFor(token, value, place)
       if (place.in === "path" && value.length < LONG_ID) {
         if (slot === undefined && fixture.observed.response.status < 400) this.collections.add(place.name, value)
         const isForeign = slot?.path !== undefined && this.collections.isForeign(place.name, slot.path)
         if (isForeign && !ids.some(([id]) => id === value)) return undefined
       }
+      if (
+        slot === undefined &&
+        place.in === "field" &&
+        this.slots.get(value)?.source === "id" &&
+        this.uncarried.size < MOST_NAMES
+      )
+        this.uncarried.set(place.name, (this.uncarried.get(place.name) ?? 0) + 1)
       if (slot !== undefined) (needs ??= new Map()).set(keyOf(value, place), slot)
       return undefined
     }
@@ -118,7 +133,7 @@ export class Planner {
   }
 
   private slotFor(recorded: string, raw: string, place: Place): Slot | undefined {
-    if (place.in === "etag") return this.slots.get(keyOf(recorded, place))
+    if (place.in === "validator") return this.slots.get(keyOf(recorded, place))
     const own = place.in === "cookie" ? this.slots.get(keyOf(recorded, place)) : undefined
     const slot = own ?? this.slots.get(recorded)
     return own ?? (slot !== undefined && this.fits(slot, raw, place) ? slot : undefined)
@@ -132,26 +147,26 @@ export class Planner {
 
   private slotsOf({ request, observed }: Fixture, ids: ReadonlyArray<Pairing>, position: number): Array<Slot> {
     const slots: Array<Slot> = []
-    const offer = (source: Slot["source"], text: string, place: Place): Slot => {
-      const cookie = place.in === "cookie" ? place.name : undefined
+    const offer = (source: Slot["source"], text: string, place: Place, name?: string): Slot => {
       const path = source === "id" && text.length < LONG_ID ? request.path : undefined
-      const slot = { source, recorded: detached(text), cookie, position, path, legacy: undefined, candidate: undefined }
+      const slot = { source, recorded: detached(text), name, position, path, legacy: undefined, candidate: undefined }
       this.slots.set(keyOf(slot.recorded, place), slot)
       slots.push(slot)
       return slot
     }
-    for (const { name, value } of cookiesSetBy(observed.response.headers)) {
-      const slot = offer("cookie", value, { in: "cookie", name })
+    const { headers } = observed.response
+    const cookies = cookiesSetBy(headers)
+    for (const { name, value } of cookies) {
+      const slot = offer("cookie", value, { in: "cookie", name }, detached(name))
       this.slots.set(slot.recorded, slot)
+      this.slots.set(percentDecoded(slot.recorded) ?? slot.recorded, slot)
     }
-    const etag = headerOf(observed.response.headers, "etag")
-    if (etag !== undefined) offer("etag", etag, { in: "etag" })
-    const cookies = slots.slice()
-    for (const [id] of ids) {
-      // A cookie that is an id keeps the slot that it has.
-      if (!cookies.some(({ source, recorded }) => source === "cookie" && recorded === id))
-        offer("id", id, { in: "text" })
+    for (const name of VALIDATORS) {
+      const value = headerOf(headers, name)
+      if (value !== undefined) offer("validator", value, { in: "validator" }, name)
     }
+    // A cookie that is an id keeps the slot that it has.
+    for (const [id] of ids) if (!cookies.some(({ value }) => value === id)) offer("id", id, { in: "text" })
     return slots
   }
 }

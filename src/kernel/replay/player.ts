@@ -1,4 +1,4 @@
-import { type Alone, compareAlone, type Comparer } from "../compare/comparer.ts"
+import { type Alone, compareAlone, type Comparer, generatedIn } from "../compare/comparer.ts"
 import { checksOf } from "../compare/masked.ts"
 import { percentDecoded } from "../formats/form.ts"
 import { cookiesSetBy } from "../formats/headers.ts"
@@ -72,7 +72,7 @@ export class Player {
       const slot = needs!.get(keyOf(value, place))
       const given = slot?.[this.side] as Given | undefined
       if (slot === undefined || given === undefined || !this.planner.fits(slot, value, place)) return undefined
-      if (slot.source !== "etag") carried.push([slot.recorded, given.live])
+      if (slot.source !== "validator") carried.push([slot.recorded, given.live])
       if (given.live !== given.raw) sent.set(given.live, given.raw)
       const raw =
         slot.source === "cookie" && place.in !== "cookie" && !value.includes("%")
@@ -113,15 +113,15 @@ export class Player {
     const answer: Answered = carried === undefined ? observed : { ...observed, carried }
     const comparison = compareAlone(this.comparer, planned.reading, answer)
     let renamed: ReadonlyMap<string, string> | undefined
-    const givenFor = ({ source, recorded, cookie }: Slot): readonly [live?: string, raw?: string] => {
-      if (source === "etag")
-        return [headerOf(observed.response.headers, "etag"), headerOf(raw.response.headers, "etag")]
+    const givenFor = ({ source, recorded, name }: Slot): readonly [live?: string, raw?: string] => {
+      if (source === "validator")
+        return [headerOf(observed.response.headers, name!), headerOf(raw.response.headers, name!)]
       if (source === "cookie") {
         const valueIn = ({ response }: RawObservation | Answered): string | undefined =>
-          cookiesSetBy(response.headers).findLast(({ name }) => name === cookie)?.value
+          cookiesSetBy(response.headers).findLast((cookie) => cookie.name === name)?.value
         return [valueIn(observed), valueIn(raw)]
       }
-      const live = (renamed ??= new Map(comparison.pairings)).get(recorded)
+      const live = (renamed ??= new Map(generatedIn(comparison))).get(recorded)
       return [live, live && unmasked(unmasked(live, secrets), sent)]
     }
     for (const slot of planned.gives) {

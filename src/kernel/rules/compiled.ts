@@ -12,11 +12,11 @@ export interface CompiledRule extends Rule {
   readonly accepts: (recorded: Value, live: Value) => boolean
   /** Whether it has to see the value behind a token. */
   readonly needsRealValues: boolean
-  /** For a pattern that leaves the text around its matches checked: that text. */
-  readonly steadyPart: ((text: string) => string) | undefined
+  /** For a pattern that leaves the text around its matches checked: finds them all. */
+  readonly noise: RegExp | undefined
 }
 
-/** Marked where an `id` rule applies, since ids are checked even in text that is identical. */
+/** Marked where an `id` rule or a noise group applies, since their values are wanted even from text that is identical. */
 export type RuleCursor = Cursor<CompiledRule>
 
 const isAmount = (value: Value): boolean => isScalar(value) && isDecimal(value.text)
@@ -26,7 +26,10 @@ export const partial = (source: string): string => `(?<noise>${source})`
 
 export const isPartial = (match: string): boolean => match.startsWith("(?<noise>")
 
-const acceptorOf = ({ kind, within, match }: Rule, steadyPart: CompiledRule["steadyPart"]): CompiledRule["accepts"] => {
+export const steadyPart = ({ text }: Value, noise: RegExp | undefined): string =>
+  noise ? text.replace(noise, "\0") : ""
+
+const acceptorOf = ({ kind, within, match }: Rule, noise: RegExp | undefined): CompiledRule["accepts"] => {
   if (kind === "tolerance") {
     return (a, b) => a.type === b.type && isAmount(a) && isAmount(b) && isWithin(a.text, b.text, within!)
   }
@@ -37,7 +40,7 @@ const acceptorOf = ({ kind, within, match }: Rule, steadyPart: CompiledRule["ste
       isScalar(a) &&
       pattern.test(a.text) &&
       pattern.test(b.text) &&
-      steadyPart?.(a.text) === steadyPart?.(b.text)
+      steadyPart(a, noise) === steadyPart(b, noise)
   }
   if (kind !== "timestamp") return () => false
   return (recorded, live) => {
@@ -54,14 +57,13 @@ const acceptorOf = ({ kind, within, match }: Rule, steadyPart: CompiledRule["ste
 const compile = (rule: Rule): CompiledRule => {
   const { kind, match = "" } = rule
   const noise = kind === "pattern" && isPartial(match) ? new RegExp(match, "g") : undefined
-  const steadyPart = noise && ((text: string): string => text.replace(noise, "\0"))
-  const accepts = acceptorOf(rule, steadyPart)
+  const accepts = acceptorOf(rule, noise)
   const needsRealValues =
     kind === "pattern" ? !isPartial(match) && !match.includes("masked_") : kind === "timestamp" || kind === "tolerance"
   return {
     ...rule,
     needsRealValues,
-    steadyPart,
+    noise,
     accepts: needsRealValues ? (a, b) => accepts(a, b) && !holdsToken(a.text) && !holdsToken(b.text) : accepts,
   }
 }
@@ -74,12 +76,13 @@ export interface CompiledRules {
   readonly idNames: ReadonlySet<string>
 }
 
-const lastName = (field: string): Array<string> =>
+/** The name that a request would give the field: `id` for `order.@id` and for a form's `order[id]`. */
+export const lastName = (field: string): Array<string> =>
   parseField(field)!
     .flatMap((step) => ("deep" in step ? [step.deep] : "at" in step && typeof step.at === "string" ? [step.at] : []))
     .filter((name) => name !== "#text")
     .slice(-1)
-    .map((name) => name.replace(/^@/, ""))
+    .map((name) => name.replace(/^@|^.*\[(?=[^\]])|(?:\]|\[\])+$/g, ""))
 
 export const compileRules = (rules: ReadonlyArray<Rule>): CompiledRules => {
   const compiled = rules.map(compile)
@@ -98,7 +101,7 @@ export const compileRules = (rules: ReadonlyArray<Rule>): CompiledRules => {
       let root = roots.get(key)
       if (root === undefined) {
         const inScope = compiled.filter(({ when }) => when === undefined || holding.includes(when))
-        roots.set(key, (root = Cursor.of(inScope, ({ kind }) => kind === "id")))
+        roots.set(key, (root = Cursor.of(inScope, ({ kind, noise }) => kind === "id" || noise !== undefined)))
       }
       return root
     },

@@ -3,42 +3,38 @@ import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
 import { headerFilter, observationValue } from "../compare/observation.ts"
 import { bodyValue } from "../formats/body.ts"
-import { formValue } from "../formats/form.ts"
-import { headersValue } from "../formats/headers.ts"
 import { isAnswered } from "../model/answer.ts"
-import type { Observation, Request } from "../model/exchange.ts"
+import { headerOf, type Observation, type Request } from "../model/exchange.ts"
 import { type Failure, InvalidInput } from "../model/failure.ts"
 import type { FixtureSet } from "../model/fixture-set.ts"
 import { type Fixture, isTombstone } from "../model/fixture.ts"
 import { suggest } from "../model/nearest.ts"
 import type { RuleSpec } from "../model/rule.ts"
 import { isUnverifiable } from "../model/unverifiable.ts"
+import { carryInto } from "../replay/carry.ts"
 import { fixturesOf } from "../replay/segments.ts"
+import { lastName } from "../rules/compiled.ts"
 import { Cursor } from "../rules/cursor.ts"
 import { collectFields, reaches } from "../rules/reach.ts"
-import { parseScope, withoutQuery } from "../rules/scope.ts"
+import { parseScope } from "../rules/scope.ts"
 import { Evidence } from "../services/evidence.ts"
 import { FixtureStore } from "../services/fixture-store.ts"
 import { Workspace } from "../services/workspace.ts"
 import { findAdapter, type Unit, unitsOf } from "../settings/unit.ts"
-import { objectOf, type Value } from "../value/value.ts"
 import { MOST_RUNS } from "./rule-impact.ts"
 
 /** How many fixtures the suggestion for a mistyped field is drawn from. */
 const SUGGESTED_FROM = 2000
 
-const requestValue = ({ path, headers, body }: Request): Value => {
-  const query = formValue(path.slice(withoutQuery(path).length + 1))
-  return objectOf([
-    [
-      "request",
-      objectOf([
-        ["query", query],
-        ["headers", headersValue(headers, () => true)],
-        ["body", bodyValue(headers, body)],
-      ]),
-    ],
-  ])
+/** Whether a request has a field that an `id` rule of that name would carry a value into. */
+const takes = ({ body, ...head }: Request, name: string | undefined): boolean => {
+  const parts = body.kind === "parts" ? body.parts : []
+  let isTaken = parts.some(({ headers }) => headerOf(headers, "content-disposition")?.includes(`name="${name}"`))
+  carryInto({ ...head, body: Buffer.from(body.kind === "text" ? body.text : "") }, (_, place) => {
+    isTaken ||= place.in === "field" && place.name === name
+    return undefined
+  })
+  return isTaken
 }
 
 /**
@@ -64,7 +60,9 @@ export const whereSeen = (
       if (!inScope(request.method, request.path, recorded.response.status)) return false
       const value = observationValue(observed, bodyValue(observed.response.headers, observed.response.body), isCompared)
       if (looked++ < SUGGESTED_FROM) collectFields(value, known)
-      return reaches(value, cursor) || (kind === "id" && reaches(requestValue(request), cursor))
+      return (
+        reaches(value, cursor) || (kind === "id" && field.startsWith("request.") && takes(request, lastName(field)[0]))
+      )
     }
     const some = <A, E, R>(stream: Stream.Stream<A, E, R>, test: (item: A) => boolean): Effect.Effect<boolean, E, R> =>
       Effect.map(Stream.runHead(Stream.filter(stream, test)), Option.isSome)

@@ -1,8 +1,11 @@
 import { randomBytes, randomUUID } from "node:crypto"
 import { describe, expect, it } from "vitest"
+import type { RawResponse } from "../../../src/index.ts"
 import { answer, ask, headerIn, jsonIn, reply, type Rig, rig, type Send, times } from "../../support/rig.ts"
 
 const writes = { mutations: true }
+const FORM = { "Content-Type": "application/x-www-form-urlencoded" }
+let seconds = 0
 const secret = () => randomBytes(12).toString("base64url")
 
 /** Records, accepts what the self-check proposes, and verifies a right rewrite and then a wrong one. */
@@ -54,6 +57,65 @@ describe("values from earlier responses", () => {
 
   it("carries a short id only where a rule names it", async () =>
     expect(await outcomes(orders(counting()), buy)).toEqual(CAUGHT))
+
+  const mint = () => `${secret()}+/=`
+  const json = (v: string) => answer({ token: v })
+  it.each<[string, () => string | number, (v: string) => RawResponse, (v: string) => Parameters<Send>]>([
+    ["a quoted credential", mint, json, (v) => ["GET /use", undefined, { Authorization: `Token token="${v}"` }]],
+    [
+      "an XML element with attributes",
+      mint,
+      json,
+      (v) => ["POST /use", `<t a="1">${v}</t>`, { "Content-Type": "text/xml" }],
+    ],
+    ["a JSON key", randomUUID, (v) => answer({ id: v }), (v) => ["POST /use", { [v]: 1 }]],
+    ["part of a path segment", counting(), (v) => answer({ id: v }), (v) => [`POST /Orders(${v}):cancel`]],
+    [
+      "a field of another name, by a proposed rule",
+      counting(),
+      (v) => answer({ id: v }),
+      (v) => ["POST /use", `pay[order_id]=${v}`, FORM],
+    ],
+    [
+      "If-Match, from a body",
+      randomUUID,
+      (v) => answer({ version: v }),
+      (v) => ["PUT /use", "", { "If-Match": `"${v}"` }],
+    ],
+    [
+      "If-Modified-Since",
+      () => new Date(1.9e12 + 1000 * ++seconds).toUTCString(),
+      (v) => answer({}, { "Last-Modified": v }),
+      (v) => ["GET /use", "", { "If-Modified-Since": v }],
+    ],
+    [
+      "a header, from an escaped cookie",
+      mint,
+      (v) => answer({}, { "Set-Cookie": `XSRF-TOKEN=${encodeURIComponent(v)}` }),
+      (v) => ["POST /use", "", { "X-XSRF-TOKEN": v, Cookie: `XSRF-TOKEN=${encodeURIComponent(v)}` }],
+    ],
+    [
+      "a path, from a page",
+      randomUUID,
+      (v) => reply("text/html", `<p>\n<form action="/carts/${v}/pay">`),
+      (v) => [`POST /carts/${v}/pay`],
+    ],
+  ])("carries a value into %s", async (_, make, give, use) => {
+    let made = ""
+    const service =
+      (total: number): Rig["legacy"] =>
+      (request) => {
+        if (request.path === "/make") return give((made = String(make())))
+        const { path, headers, body } = ask(...use(made))
+        const isAsGiven =
+          request.path === path &&
+          request.body.equals(body) &&
+          headers.every(([name, value]) => headerIn(request, name.toLowerCase()) === value)
+        return isAsGiven ? answer({ total }) : answer({}, {}, 403)
+      }
+    const drive = async (send: Send) => [await send("POST /make"), await send(...use(made))]
+    expect(await outcomes(service, drive)).toEqual(CAUGHT)
+  })
 
   it("carries an id that stands only in a Location", async () => {
     const service = (price: number): Rig["legacy"] => {

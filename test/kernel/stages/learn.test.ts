@@ -48,7 +48,7 @@ describe("the self-check proposes", () => {
 
   it("a pattern that keeps the rest of a line checked", async () => {
     const [rule] = await proposed(() => reply("text/html", `<h1>Shop</h1>\n<p>Total 42, at ${now()}</p>`))
-    expect(rule).toContain("body.lines[1] pattern --match '^<p>Total 42, at \\d{4}-")
+    expect(rule).toContain("body.lines[1] pattern --match '(?<noise>(?<=, at )\\d{4}-")
   })
 
   it("one rule for noise that moves from line to line, with each page's own data checked", async () => {
@@ -142,6 +142,13 @@ describe("adding a rule", () => {
     await shop.verify()
     await shop.rule("response.body.extra", "ignore")
     expect(await shop.outcome()).toBe("PARITY")
+  })
+
+  it("finds a request's field by the name that values are carried under", async () => {
+    const shop = rig({ legacy: () => answer({}) })
+    await shop.record((send) => send("GET /item?pay[order_id]=7"))
+    for (const field of ["request..order_id", "request.query['pay[order_id]']"]) await shop.rule(field, "id")
+    await expect(shop.rule("request..cart_id", "id")).rejects.toMatchObject({ _tag: "InvalidInput" })
   })
 
   it("claims no class that its self-replay did not vouch for", async () => {

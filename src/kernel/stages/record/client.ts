@@ -9,7 +9,7 @@ import { headerOf, OWN_HOST } from "../../model/exchange.ts"
 import type { RawRequest, RawResponse } from "../../model/raw.ts"
 import { detached } from "../../model/text.ts"
 import { isToken, unmasked } from "../../model/token.ts"
-import { carryInto, idFits } from "../../replay/carry.ts"
+import { carryInto, idFits, VALIDATORS } from "../../replay/carry.ts"
 import { keyOf } from "../../replay/plan.ts"
 import type { MaskedExchange } from "../../services/masker.ts"
 import { timestampOf } from "../../value/timestamp.ts"
@@ -84,7 +84,9 @@ export class Client {
       const given = liveCookies.findLast((cookie) => cookie.name === name)
       if (given !== undefined) remember(keyOf(value, { in: "cookie", name }), given.value)
     }
-    const [oldTag, newTag] = [headerOf(filed.headers, "etag"), headerOf(live.headers, "etag")]
-    if (oldTag !== undefined && newTag !== undefined) remember(keyOf(oldTag, { in: "etag" }), newTag)
+    for (const name of VALIDATORS) {
+      const [old, given] = [headerOf(filed.headers, name), headerOf(live.headers, name)]
+      if (old !== undefined && given !== undefined) remember(keyOf(old, { in: "validator" }), given)
+    }
   }
 }
