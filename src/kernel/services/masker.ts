@@ -45,6 +45,8 @@ export interface Masking {
   readonly encode: (request: Request) => { readonly request: RawRequest; readonly complete: boolean }
   /** The real answers to a fixture's outbound calls, for a fixture that has nothing in the vault. */
   readonly encodeAnswers: (fixture: Fixture) => Sealed["answers"]
+  /** The token of a value as text, and then as a JSON number if it is an integer. */
+  readonly tokensFor: (value: string) => ReadonlyArray<string>
   /** Masks free text, such as a log line or an error from a target. */
   readonly text: (text: string) => string
 }

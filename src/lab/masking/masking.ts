@@ -119,6 +119,7 @@ export const makeMasking = (
         const { headers, body } = encodeBody(answer.headers, answer.body)
         return [{ status: answer.status, headers, body }]
       }),
+    tokensFor: (value) => (/^\d+$/.test(value) ? [mint.text(value), mint.number(value)] : [mint.text(value)]),
     text: (text) => {
       const tally = new Tally(mint)
       const masked = new Pass(root, tally).text(text)

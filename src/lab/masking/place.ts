@@ -75,8 +75,8 @@ export class Place {
   private others: Map<string, Place> | undefined
   private element: Place | undefined
   /** The member that came first in the last object here, and the one that came after this. */
-  private first: Place | undefined
-  private next: Place | undefined
+  first: Place | undefined
+  next: Place | undefined
 
   private constructor(
     private readonly tree: Tree,
