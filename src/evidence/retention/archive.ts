@@ -11,6 +11,7 @@ import { Workspace } from "../../kernel/services/workspace.ts"
 import { packFolder } from "../bundle/archive.ts"
 import { ARCHIVE_SUFFIX, FILES } from "../bundle/layout.ts"
 import { sealArchive } from "../bundle/seal.ts"
+import { keptSelfChecks } from "../bundle/self-checks.ts"
 import { stagingFolder } from "../bundle/staging.ts"
 import { logAction } from "../fixtures/audit-event.ts"
 import { destructionKey } from "../fixtures/destruction.ts"
@@ -92,8 +93,9 @@ export const archiveAdapter = (
     const folder = path.join(staging, "archive")
     const fixtures = diskObjects(path.join(folder, "fixtures"))
     for (const set of sets) yield* copySet(set, fixtures)
-    const committed = committedSets(yield* Workspace)
-    yield* copyObjects(committed, fixtures, yield* recordKeys(committed, adapter))
+    for (const store of [committedSets(yield* Workspace), yield* keptSelfChecks]) {
+      yield* copyObjects(store, fixtures, yield* recordKeys(store, adapter))
+    }
     const verdicts = yield* verdictHistory(adapter)
     yield* diskObjects(folder).put("verdicts.json", documentOf({ verdicts }))
     yield* diskObjects(folder).put(FILES.lab, documentOf(labManifest))

@@ -8,7 +8,7 @@ import type { ObjectStore } from "../objects/object-store.ts"
 // Which files under fixtures/<adapter>/ the harness wrote, and which someone else left there.
 
 /** The normalization ledger, the sign-offs and the signed self-checks. */
-const RECORD = /^[^/]+\/(?:[^/]+\.jsonl|self-checks\/[^/]+\.dsse\.json)$/
+const RECORD = /^[^/]+\/(?:(?:normalization-ledger|sign-offs)\.jsonl|self-check-[^/]+\.dsse\.json)$/
 
 const SET_FILES = new Set(["manifest.json", "destroyed.json", ...Object.keys(GIT_FILES)])
 

@@ -2,6 +2,7 @@ import fs from "node:fs"
 import { Effect } from "effect"
 import { expect, it } from "vitest"
 import { unpackArchive } from "../../../src/evidence/bundle/archive.ts"
+import { attestSelfCheck } from "../../../src/evidence/bundle/self-checks.ts"
 import { archiveAdapter } from "../../../src/evidence/retention/archive.ts"
 import { purgeSet } from "../../../src/evidence/retention/purge.ts"
 import { readSet } from "../../support/fixture-sets.ts"
@@ -16,7 +17,9 @@ it("packs an adapter so that it audits, and serves as a workspace's fixtures aga
   const { set } = await at.record()
   await at.leaveIncomplete()
   fs.writeFileSync(`${at.root}/fixtures/shop/sign-offs.jsonl`, "signed off\n")
-  fs.writeFileSync(`${at.root}/fixtures/shop/capture.har`, ANN)
+  fs.writeFileSync(`${at.root}/fixtures/shop/capture.jsonl`, ANN)
+  const claim = { adapter: "shop", unit: "items", fixtureSetHash: set.hash, ruleSetHash: set.hash }
+  await at.run(attestSelfCheck(claim))
   at.workLedger.verdicts = [{ verdictId: "new" }, { verdictId: "old" }]
   const { archive, sets } = await at.run(archiveAdapter("shop", { version: "4.2" }))
 
@@ -27,7 +30,11 @@ it("packs an adapter so that it audits, and serves as a workspace's fixtures aga
   const json = (name: string) => JSON.parse(fs.readFileSync(`${root}/${name}`, "utf8"))
   expect(json("verdicts.json").verdicts).toEqual([{ verdictId: "old" }, { verdictId: "new" }])
   expect(json("lab-manifest.json").version).toBe("4.2")
-  expect(fs.readdirSync(`${root}/fixtures/shop`)).toEqual(["items", "sign-offs.jsonl"])
+  expect(fs.readdirSync(`${root}/fixtures/shop`)).toEqual([
+    "items",
+    expect.stringMatching(/^self-check-/),
+    "sign-offs.jsonl",
+  ])
   expect(await desk({}, { root }).run(readSet())).toEqual(await at.run(readSet()))
 })
 
