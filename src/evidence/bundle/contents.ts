@@ -32,11 +32,13 @@ export const folderOf = ({ kind, location }: BundleRef): Effect.Effect<string, F
 const RECORDED = /\.recorded(?=\.ndjson\.gz$)/
 const ANSWERS = /\.answers(?=\.ndjson\.gz$)/
 
+/** A file's text. Of gzip that is cut short, as much as there is. */
+export const textOfFile = (file: string, bytes: Buffer): string =>
+  (file.endsWith(".gz") ? gunzipSync(bytes, { finishFlush: constants.Z_SYNC_FLUSH }) : bytes).toString()
+
 const textIn = async (folder: string, file: string): Promise<Array<Content>> => {
   const bytes = await readFile(path.join(folder, file)).catch(orAbsent)
-  if (bytes === undefined) return []
-  const plain = file.endsWith(".gz") ? gunzipSync(bytes, { finishFlush: constants.Z_SYNC_FLUSH }) : bytes
-  return [{ file, text: plain.toString() }]
+  return bytes === undefined ? [] : [{ file, text: textOfFile(file, bytes) }]
 }
 
 const segmentIn = async (folder: string, file: string): Promise<Array<Content>> => {

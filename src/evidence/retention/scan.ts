@@ -4,10 +4,11 @@ import { isAnswered } from "../../kernel/model/answer.ts"
 import type { Failure } from "../../kernel/model/failure.ts"
 import type { Mask } from "../../kernel/model/fixture.ts"
 import { sha256 } from "../../kernel/model/hash.ts"
+import { storage } from "../../kernel/model/storage.ts"
 import { Masker, type Scanner } from "../../kernel/services/masker.ts"
 import type { WorkLedger } from "../../kernel/services/work-ledger.ts"
 import { Workspace } from "../../kernel/services/workspace.ts"
-import { bundleContents, describeBundle } from "../bundle/contents.ts"
+import { bundleContents, describeBundle, textOfFile } from "../bundle/contents.ts"
 import { quarantineBundle } from "../bundle/erasure.ts"
 import { FILES } from "../bundle/layout.ts"
 import { type BundleRef, listBundles } from "../bundle/shelf.ts"
@@ -120,14 +121,18 @@ const scanBundle = (ref: BundleRef, leak: Leak): Effect.Effect<void, Failure, Ne
   })
 
 /** A file that someone else put among an adapter's sets is scanned as text, and left where it is. */
-const scanStrays = (adapter: string): Effect.Effect<Array<Leak>, Failure, Needs> =>
+const scanStrays = (adapter: string, unscanned: Array<Omission>): Effect.Effect<Array<Leak>, Failure, Needs> =>
   Effect.gen(function* () {
     const objects = committedSets(yield* Workspace)
     const scanner = yield* scannerOf(adapter)
     return yield* Effect.forEach(yield* strayKeys(objects, adapter), (key) =>
-      Effect.map(objects.read(key), (bytes = Buffer.alloc(0)) => {
+      Effect.gen(function* () {
         const leak = leakAt(objects.locate(key))
-        note(leak, scanner.text(bytes.toString()), { file: leak.place })
+        const text = yield* objects.read(key).pipe(
+          Effect.flatMap((bytes) => storage(`unpack ${leak.place}`, async () => bytes && textOfFile(key, bytes))),
+          orOmit(leak.place, unscanned),
+        )
+        note(leak, scanner.text(text ?? ""), { file: leak.place })
         return leak
       }),
     )
@@ -155,7 +160,7 @@ export const scanStore: Effect.Effect<Scanned, Failure, Needs> = Effect.gen(func
     yield* orOmit(leak.place, unscanned)(scanBundle(ref, leak))
   }
   const adapters = new Set([...Object.keys((yield* Workspace).settings.adapters), ...sets.map((set) => set.adapter)])
-  leaks.push(...(yield* Effect.forEach(adapters, scanStrays)).flat())
+  leaks.push(...(yield* Effect.forEach(adapters, (adapter) => scanStrays(adapter, unscanned))).flat())
   const scanned = sets.filter(({ state }) => ["frozen", "incomplete", "corrupt"].includes(state))
   return { sets: scanned.length, bundles: bundles.length, leaks: leaks.filter(({ count }) => count > 0), unscanned }
 }).pipe(Effect.scoped)

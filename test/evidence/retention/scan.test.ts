@@ -76,7 +76,7 @@ it("quarantines a bundle for an answer or for a page, and leaves its set", async
 it("reports a stray file without moving it, and a segment that it cannot read", async () => {
   const at = desk()
   const { set } = await at.record()
-  fs.writeFileSync(`${at.root}/fixtures/shop/items/capture.har`, `\n{"to":"${ANN}"}`)
+  fs.writeFileSync(`${at.root}/fixtures/shop/items/capture.har.gz`, await packLines(["", `{"to":"${ANN}"}`]))
   fs.writeFileSync(`${at.root}/fixtures/shop/items/${set.id}/000000.ndjson.gz`, await packLines(["null"]))
   expect(await at.run(scanStore)).toMatchObject({
     leaks: [{ quarantinedAt: null, findings: [{ field: "line 2", kind: "email" }] }],
