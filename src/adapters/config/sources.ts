@@ -42,8 +42,8 @@ export const matchSources = (
   return reading(() => filesOn(disk, root, pattern, [...NEVER_SOURCES, ...excluded]))
 }
 
-/** One hash over the names and bytes of the files that the patterns match. A pattern that starts with `!` excludes. */
-export const hashSources = (root: string, patterns: ReadonlyArray<string>): Effect.Effect<string, InvalidInput> =>
+/** The files that the patterns match, in order. A pattern that starts with `!` excludes. */
+const listSources = (root: string, patterns: ReadonlyArray<string>): Effect.Effect<Array<string>, InvalidInput> =>
   Effect.gen(function* () {
     const files = new Set<string>()
     for (const pattern of patterns.filter((pattern) => !pattern.startsWith("!"))) {
@@ -51,13 +51,38 @@ export const hashSources = (root: string, patterns: ReadonlyArray<string>): Effe
       for (const file of matched) files.add(file)
       if (matched.length === 0) return yield* matchesNothing(pattern)
     }
-    if (files.size === 0) return yield* matchesNothing(patterns.join(", "))
+    return files.size === 0 ? yield* matchesNothing(patterns.join(", ")) : [...files].sort()
+  })
+
+/** One hash over the names and bytes of the sources, which have to include the file `decide`. */
+export const hashSources = (
+  root: string,
+  patterns: ReadonlyArray<string>,
+  decide?: string,
+): Effect.Effect<string, InvalidInput> =>
+  Effect.gen(function* () {
+    const files = yield* listSources(root, patterns)
+    if (decide !== undefined && !files.some((file) => path.resolve(root, file) === path.resolve(root, decide))) {
+      return yield* new InvalidInput({
+        problem: `\`candidate.decide\` is ${decide}, which is not among the files that \`candidate.sources\` matches.`,
+        next: "Name that file in both, with its extension, so that a change to it needs a new verdict.",
+      })
+    }
     const hashed: Array<[string, string]> = []
     yield* reading(async () => {
-      for (const file of [...files].sort()) hashed.push([file, await hashFile(path.resolve(root, file))])
+      for (const file of files) hashed.push([file, await hashFile(path.resolve(root, file))])
     })
     return hashOfJson(hashed)
   })
+
+/** By name, when each source was last written. */
+export const stampSources = (
+  root: string,
+  patterns: ReadonlyArray<string>,
+): Effect.Effect<Map<string, number>, InvalidInput> =>
+  Effect.flatMap(listSources(root, patterns), (files) =>
+    reading(async () => new Map(files.map((file) => [file, statSync(path.resolve(root, file)).ctimeMs]))),
+  )
 
 const matchesNothing = (pattern: string): InvalidInput =>
   new InvalidInput({

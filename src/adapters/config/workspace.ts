@@ -10,7 +10,7 @@ import type { Settings } from "../../kernel/settings/settings.ts"
 import { authorIn } from "./author.ts"
 import { decodeSettings } from "./decode.ts"
 import { loadModule } from "./module.ts"
-import { hashSources } from "./sources.ts"
+import { hashSources, stampSources } from "./sources.ts"
 
 export const CONFIG_FILE = "harness.config.ts"
 
@@ -38,7 +38,8 @@ export const makeWorkspace = (root: string, settings: Settings): Effect.Effect<W
       settings,
       local: yield* Effect.cached(makeLocal(root)),
       author: yield* Effect.cached(authorIn(root)),
-      candidateHash: (unit) => hashSources(root, unit.adapterSettings.candidate.sources),
+      candidateHash: ({ adapterSettings: { candidate } }) => hashSources(root, candidate.sources, candidate.decide),
+      candidateStamps: (unit) => stampSources(root, unit.adapterSettings.candidate.sources),
     }
   })
 

@@ -36,6 +36,17 @@ export const Settings = Schema.Struct({
         address: Schema.String,
         namespace: Schema.optional(Schema.String),
         taskQueue: Schema.optional(Schema.String),
+        /** Sent as a bearer token. It turns TLS on. */
+        apiKey: Schema.optional(Secret),
+        /** PEM files: a private CA, and a client's certificate and key. `{}` trusts the public CAs. */
+        tls: Schema.optional(
+          Schema.Struct({
+            ca: Schema.optional(Schema.String),
+            cert: Schema.optional(Schema.String),
+            key: Schema.optional(Schema.String),
+            serverName: Schema.optional(Schema.String),
+          }),
+        ),
       }),
     }),
   ),

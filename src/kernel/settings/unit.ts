@@ -40,8 +40,9 @@ export const unitsOf = (adapter: string, adapterSettings: AdapterSettings): Arra
 /** Every class that the unit's fixtures can fall in. */
 export const classesOf = (unit: Unit): Array<string> => Object.keys(unit.settings.classes ?? { [unit.name]: [] })
 
-/** Covers the unit's settings and its adapter's, but not the adapter's other units. */
-export const configHashOf = ({ adapterSettings: { units: _, ...adapter }, settings }: Unit): string => {
+/** Covers the unit's settings and its adapter's, but neither other units nor what only `report` reads. */
+export const configHashOf = ({ adapterSettings, settings }: Unit): string => {
+  const adapter = { ...adapterSettings, units: undefined, capabilities: undefined, openapi: undefined }
   const asText = (_key: string, value: unknown): unknown =>
     typeof value === "function" || value instanceof RegExp ? String(value) : value
   return hashOfJson(JSON.parse(JSON.stringify({ adapter, settings }, asText)))
