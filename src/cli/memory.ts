@@ -28,6 +28,7 @@ export const workspaceMemory = (config: HarnessConfig): Layer.Layer<Workspace, I
       settings,
       author: Effect.succeed("memory"),
       candidateHash: () => Effect.succeed(sha256("memory")),
+      candidateStamps: () => Effect.succeed(new Map()),
       local: new StorageFailed({ action: "keep local files", cause: "the workspace is in memory" }),
     })),
   )

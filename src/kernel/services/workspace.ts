@@ -16,5 +16,7 @@ export class Workspace extends Context.Tag("parity-harness/Workspace")<
     readonly author: Effect.Effect<string>
     /** Covers the names and bytes of the candidate's `sources` as they are now. */
     readonly candidateHash: (unit: Unit) => Effect.Effect<string, InvalidInput | StorageFailed>
+    /** By name, when each of those files was last written. */
+    readonly candidateStamps: (unit: Unit) => Effect.Effect<ReadonlyMap<string, number>, InvalidInput | StorageFailed>
   }
 >() {}

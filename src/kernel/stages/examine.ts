@@ -126,7 +126,10 @@ export const examine = (unit: Unit, options: VerifyOptions): Effect.Effect<Repor
     const job: ReplayJob | undefined = set && { unit, set, ruleSet, policy, candidateHash, sides, from: 0 }
     const verdictId = `v-${(yield* timeNow).replace(/[-:.]/g, "")}-${randomBytes(3).toString("hex")}`
     const isResumable = job !== undefined && !isOrdered(job) && job.set.segments.length > 1
-    const resumeKey = isResumable ? hashOfJson([inputs, HARNESS_VERSION]) : undefined
+    // A killed run may have met an edit that has since been undone, which only the stamps show.
+    const resumeKey = isResumable
+      ? hashOfJson([inputs, HARNESS_VERSION, [...(yield* (yield* Workspace).candidateStamps(unit))]])
+      : undefined
     const bundle = yield* evidence.begin({ verdictId, out: options.out, resumeKey })
     const targets = yield* targetsOf(unit)
     const judge = makeJudge(inputs)

@@ -6,6 +6,7 @@ import type { Services } from "../services/all.ts"
 import { type Receipt, WorkLedger } from "../services/work-ledger.ts"
 import { Workspace } from "../services/workspace.ts"
 import type { Unit } from "../settings/unit.ts"
+import { watchCandidate } from "./candidate-watch.ts"
 import { examine, type VerifyOptions } from "./examine.ts"
 import { verdictRow } from "./verdict-row.ts"
 
@@ -21,12 +22,10 @@ export const verify = (unit: Unit, options: VerifyOptions = {}): Effect.Effect<V
     const workspace = yield* Workspace
     const workLedger = yield* WorkLedger
     const startedAt = yield* Clock.currentTimeMillis
+    const hasChanged = yield* watchCandidate(unit)
     const report = yield* Effect.scoped(examine(unit, options))
-    const { policy, candidateHash } = report.basis
-    const candidateChanged =
-      (yield* Effect.orElseSucceed(workspace.candidateHash(unit), () => "unreadable")) !== candidateHash
-    if (candidateChanged)
-      yield* Effect.log("The candidate's sources changed during the run, so this verdict cannot promote them.")
+    const { policy } = report.basis
+    const candidateChanged = yield* hasChanged(report.verdict)
     const row = verdictRow(unit, report, { candidateChanged, durationMs: (yield* Clock.currentTimeMillis) - startedAt })
     const receipt = yield* Effect.gen(function* () {
       if (options.threshold !== undefined) {
