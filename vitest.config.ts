@@ -10,8 +10,16 @@ export default defineConfig({
     // The default leaves one core free, which on two cores is half the machine.
     maxWorkers: availableParallelism(),
     projects: [
-      // Needs only Node.
-      { test: { ...shared, name: "unit", include: ["test/**/*.test.ts"], exclude: ["**/*.servers.test.ts"] } },
+      // Needs only Node. `npm test` shares a process between files, so that Effect loads once: a test leaves nothing set.
+      {
+        test: {
+          ...shared,
+          name: "unit",
+          unstubEnvs: true,
+          include: ["test/**/*.test.ts"],
+          exclude: ["**/*.servers.test.ts"],
+        },
+      },
       // Needs what `npm run labs:setup` installs, and fails without it.
       { test: { ...shared, name: "servers", include: ["test/**/*.servers.test.ts"] } },
     ],

@@ -25,7 +25,7 @@ export function startHarness(cwd: string, args: ReadonlyArray<string>, env: Node
   const executable = process.env.HARNESS_BIN ?? "dist/bin/harness.js"
   const child = spawn(process.execPath, [path.resolve(executable), ...args], {
     cwd,
-    env: { ...process.env, GITHUB_ACTIONS: "", ...env },
+    env: { ...process.env, GITHUB_ACTIONS: "", NO_COLOR: undefined, ...env },
     stdio: ["ignore", "pipe", "pipe"],
   })
   const output = { stdout: "", stderr: "" }
