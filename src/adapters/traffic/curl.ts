@@ -1,12 +1,11 @@
 import { withoutCmd } from "./cmd.ts"
 import { optionsOf } from "./curl-options.ts"
 import { curlRequest } from "./curl-request.ts"
-import { attemptAll, type Draft, type Pass, Unusable } from "./draft.ts"
+import { attemptAll, type Draft, type Found, type Pass, Unusable } from "./draft.ts"
 import { type TrafficFile, wholeText } from "./file.ts"
 import { curlCommands, type ShellCommand, UNSET } from "./shell.ts"
 import { unset, type Variables } from "./variables.ts"
 
-/** A parsed script takes about twenty times its size in memory. */
 const SCRIPT_BYTES = 64 * 1024 * 1024
 
 /** No request goes to a URL's host, so variables there need no value. */
@@ -37,7 +36,11 @@ export const curlDrafts = (lines: ReadonlyArray<string>, file: TrafficFile): Arr
 export const readCurl = async (file: TrafficFile, environment: Variables): Promise<Pass> => {
   const script = withoutCmd(await wholeText(file, SCRIPT_BYTES))
   return function* () {
-    for (const command of curlCommands(script, environment))
-      yield attemptAll(`line ${command.line}`, () => draftsOf(command, file))
+    const batch: Array<Found> = []
+    for (const command of curlCommands(script, environment)) {
+      batch.push(...attemptAll(`line ${command.line}`, () => draftsOf(command, file)))
+      if (batch.length >= 16) yield batch.splice(0)
+    }
+    yield batch
   }
 }

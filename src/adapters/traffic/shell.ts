@@ -19,6 +19,18 @@ const CURL = /(?:^|[/\\])curl(?:\.exe)?$/
 /** A pasted prompt, and programs that only run the next word. */
 const BEFORE_CURL = /^(?:[$%]|sudo|command|exec|timeout|\d+s?)$/
 
+/** Each level of substitution reads its text again. */
+const DEEPEST = 8
+/** How much is parsed at a time, and how much variables may add to another's value. */
+const PIECE = 1 << 20
+
+/** A tree takes up to a hundred times its text's size, so a long list of commands is cut before a call of curl. */
+const pieceEnd = (text: string): number => {
+  const call = /\n\S*curl /g
+  call.lastIndex = PIECE
+  return (call.exec(text)?.index ?? text.length - 1) + 1
+}
+
 /** Forgives what pasting leaves behind, and keeps every line in its place. */
 const tidied = (text: string): string =>
   text
@@ -44,10 +56,11 @@ class Script {
     this.#environment = environment
   }
 
-  /** Gives `found` each command under `node`, those in substitutions too. */
-  visit(node: SyntaxNode, found: (command: Command) => void): void {
+  /** Gives `found` each command under `node`, those in substitutions too, and undefined for those too deep. */
+  visit(node: SyntaxNode, found: (command: Command | undefined) => void, depth = 0): void {
+    if (depth > DEEPEST) return found(undefined)
     if (node.type === "For") this.#own.set(node.name.value, undefined)
-    forEachChild(node, (child) => this.visit(child, found))
+    forEachChild(node, (child) => this.visit(child, found, depth + Number(node.type === "CommandExpansion")))
     if (node.type !== "Command") return
     found(node)
     const isBare = node.name === undefined
@@ -60,7 +73,8 @@ class Script {
 
   #assign(name: string, word: Word | undefined): void {
     try {
-      this.#own.set(name, word && this.text(word))
+      const value = word && this.text(word)
+      this.#own.set(name, value && value.length > word.text.length + PIECE ? undefined : value)
     } catch (cause) {
       if (!(cause instanceof Unusable)) throw cause
       this.#own.set(name, undefined)
@@ -134,9 +148,10 @@ const callIn = (command: Command, script: Script, line: number): ShellCommand | 
 /** The calls of curl in a script, and the lines that are not valid shell. */
 export function* curlCommands(source: string, environment: Variables): Generator<ShellCommand> {
   const script = new Script(environment)
-  let [text, line] = [tidied(source), 1]
+  let [text, line, end] = [tidied(source), 1, 0]
   while (text !== "") {
-    const { commands, errors = [] } = parse(text)
+    end ||= pieceEnd(text)
+    const { commands, errors = [] } = parse(text.slice(0, end))
     let [offset, reported] = [0, 0]
     const lineAt = (position: number): number => {
       if (position > offset) [line, offset] = [line + linesIn(text, offset, position), position]
@@ -156,6 +171,7 @@ export function* curlCommands(source: string, environment: Variables): Generator
       if (reported > first) calls.push(invalid(errors[first]!))
       else
         script.visit(statement, (command) => {
+          if (command === undefined) return void calls.push({ line, problem: "its substitutions nest too deep" })
           const call = callIn(command, script, lineAt(Math.min(command.pos, statement.end)))
           if (call) calls.push(isCut ? { line: call.line, problem: "it lacks a \\ before its next line" } : call)
         })
@@ -163,10 +179,10 @@ export function* curlCommands(source: string, environment: Variables): Generator
     }
     // The parser stops at what it cannot place, such as a line of prose. The lines after it still count.
     const stop = errors.at(-1)
-    if (stop === undefined || stop.pos < (commands.at(-1)?.end ?? 0)) return
-    if (reported < errors.length) yield invalid(stop)
-    const rest = text.indexOf("\n", stop.pos) + 1 || text.length
-    lineAt(rest)
-    text = text.slice(rest)
+    const hasStopped = stop !== undefined && stop.pos >= (commands.at(-1)?.end ?? 0)
+    if (hasStopped && reported < errors.length) yield invalid(stop)
+    const read = hasStopped ? Math.min(text.indexOf("\n", stop.pos) + 1 || end, end) : end
+    lineAt(read)
+    ;[text, end] = [text.slice(read), end - read]
   }
 }

@@ -88,3 +88,8 @@ test("any words come back from their quoted form", () => {
   })
   FastCheck.assert(property, { seed: 11, numRuns: 500 })
 })
+
+test("counts lines across the pieces of a long script", () => {
+  const script = `A=1\n${`curl ${"a".repeat(400_000)}\n`.repeat(4)}curl $A`
+  expect([...curlCommands(script, () => undefined)].slice(3)).toMatchObject([{ line: 5 }, { line: 6, args: ["1"] }])
+})

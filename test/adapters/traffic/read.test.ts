@@ -154,6 +154,13 @@ test.each([
     () => ({ item: [{ variable: [{ key: NO_TEXT, value: 1 }], request: { url: "/", auth: { type: NO_TEXT } } }] }),
     "GET /",
   ],
+  ["deep lists", "a.har", () => `{"log":{"entries":[${"[".repeat(1e5)}${"]".repeat(1e5)}]}}`, "entry 1: it"],
+  [
+    "deep substitutions",
+    "a.sh",
+    () => `#!/bin/sh\n${"$(echo ".repeat(99)}${")".repeat(99)}`,
+    "line 2: its substitutions",
+  ],
   ["a long URL", "a.http", () => `GET /a\n${"&x=1\n".repeat(3e5)}`, "line 1: its URL is longer than 1 MiB"],
   ["a long run of spaces", "a.http", () => `POST /\n\n< ${" ".repeat(1e6)}<`, "POST /"],
 ])("takes %s in %s", async (_, name, content, start) => {

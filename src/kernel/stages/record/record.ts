@@ -54,6 +54,8 @@ export const record = (
     if (seen?.firstWrite !== undefined && !unit.settings.mutations) {
       return yield* new MutationNotEnabled({
         detail: `The file holds a write at ${seen.firstWrite}, so nothing was sent.`,
+        remedy:
+          'Set `mutations: true` on the unit once both targets are safe to write to. For the reads alone, give it `classes: { reads: ["GET /**"] }`.',
       })
     }
     const origin: SetOrigin = {
@@ -89,9 +91,12 @@ export const record = (
     return { set, resumed: writer.resumed, skipped: recording.skipped }
   }).pipe(Effect.scoped, Effect.withSpan("record"))
 
-const nothingRecorded = ([first]: ReadonlyArray<Skipped>): NoFixtures | undefined =>
-  first &&
+const nothingRecorded = (skipped: ReadonlyArray<Skipped>): NoFixtures | undefined =>
+  skipped[0] &&
   new NoFixtures({
-    detail: `Nothing could be recorded. At ${first.places[0]}: ${first.why}`,
+    detail: [
+      "Nothing could be recorded.",
+      ...skipped.slice(0, 5).map(({ places, why }) => `At ${places[0]}: ${why}`),
+    ].join(skipped.length > 1 ? "\n  " : " "),
     remedy: "Mend that, then record again.",
   })
