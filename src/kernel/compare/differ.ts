@@ -5,7 +5,7 @@ import { isSameNumber } from "../value/decimal.ts"
 import { isSameInstant } from "../value/timestamp.ts"
 import { isContainer, isScalar, Value } from "../value/value.ts"
 import { compareArrays } from "./arrays.ts"
-import type { Difference, Excluded } from "./difference.ts"
+import { type Difference, type Excluded, MOST_LISTED } from "./difference.ts"
 import type { Ids } from "./ids.ts"
 import { noteOnMasked } from "./masked.ts"
 import { compareObjects } from "./objects.ts"
@@ -75,7 +75,8 @@ class Differ implements Walk {
   }
 
   exclude(rule: CompiledRule): void {
-    this.excluded.push({ path: this.path.slice(), ruleId: rule.id })
+    const isShown = this.excluded.length < MOST_LISTED
+    this.excluded.push(isShown ? { path: this.path.slice(), ruleId: rule.id } : rule.hit)
   }
 
   awaitIds(): void {

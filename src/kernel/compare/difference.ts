@@ -17,8 +17,12 @@ export interface Difference {
   readonly unchecked?: CompiledRule | undefined
 }
 
+/** How many differences and exclusions of one fixture are shown. */
+export const MOST_LISTED = 20
+
 /** A difference that a rule removed. */
 export interface Excluded {
+  /** Empty past those that are shown. */
   readonly path: Path
   readonly ruleId: string
 }

@@ -26,7 +26,9 @@ const USUAL_TYPE = /^([^;\s]*)(?:; ?charset=[\w-]+)?$/i
 
 const contentType = (value: string): string =>
   USUAL_TYPE.exec(value)?.[1]!.toLowerCase() ??
-  withParameters(value, (item) => !/^(?:charset|boundary)=/.test(item)).replace(/^[^;]*/, (type) => type.toLowerCase())
+  withParameters(value, (item) => !/^(?:charset=[^,]*$|boundary=)/.test(item)).replace(/^[^;]*/, (type) =>
+    type.toLowerCase(),
+  )
 
 const links = (value: string): string =>
   value.replace(

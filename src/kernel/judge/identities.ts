@@ -2,6 +2,7 @@ import { type Alone, compareAlone, type Comparer, type Reading } from "../compar
 import type { Comparison } from "../compare/differ.ts"
 import { LONG_ID, Renaming } from "../compare/renaming.ts"
 import type { Answered, Pairing } from "../model/answer.ts"
+import { isToken } from "../model/token.ts"
 
 /** Compares one side's answers in recorded order, and holds their ids to one renaming. */
 export type Identities = (reading: Reading, answer: Answered, known: Alone | undefined) => Comparison
@@ -9,7 +10,11 @@ export type Identities = (reading: Reading, answer: Answered, known: Alone | und
 /** For a scenario that writes, in which every id counts. */
 export const scenarioIdentities = (comparer: Comparer): Identities => {
   const renaming = new Renaming()
-  return (reading, answer) => comparer.compare(reading, answer, renaming)
+  return (reading, answer) => {
+    // Only the replay knows which tokens stand for an id that an earlier response showed.
+    for (const [recorded, live] of answer.carried ?? []) if (isToken(recorded)) renaming.pair(recorded, live)
+    return comparer.compare(reading, answer, renaming)
+  }
 }
 
 const isLong = ([recorded]: Pairing): boolean => recorded.length >= LONG_ID

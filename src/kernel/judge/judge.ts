@@ -1,5 +1,5 @@
 import { type Alone, type Comparer, makeComparer, type Reading } from "../compare/comparer.ts"
-import { describe, type Difference, isChange } from "../compare/difference.ts"
+import { describe, type Difference, isChange, MOST_LISTED } from "../compare/difference.ts"
 import type { Comparison } from "../compare/differ.ts"
 import { withChecks } from "../compare/masked.ts"
 import { type Answer, type Answered, isAnswered, type SegmentAnswers } from "../model/answer.ts"
@@ -24,8 +24,6 @@ import { ERASED, isTargetFault, obstacleOfUnanswered } from "./unanswered.ts"
 export interface Prepared extends Partial<Readonly<Record<Side, ReadonlyArray<Alone | undefined>>>> {
   readonly readings: ReadonlyArray<Reading | undefined>
 }
-
-const MOST_LISTED = 20
 
 const fixtureDiff = (
   fixture: Fixture,

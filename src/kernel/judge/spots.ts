@@ -10,7 +10,8 @@ interface Spot {
   readonly after: string
 }
 
-const WORD = new RegExp(String.raw`((?:${TIMES.join("|")}|[\w+/=.:-])+)`)
+const LONGEST_WORD = 2000
+const WORD = new RegExp(String.raw`((?:${TIMES.join("|")}|[\w+/=.:-]){1,${LONGEST_WORD}})`)
 const CONTEXT = 24
 const MOST_SPOTS = 400
 const MOST_PLACES = 8
@@ -65,9 +66,12 @@ export class Spots {
   private isAligned = true
 
   add(recorded: string, live: string): void {
+    this.isAligned &&= recorded.length + live.length <= 10 * MOST_TEXT
     if (!this.isAligned || this.spots.length >= MOST_SPOTS) return
     const [ours, theirs] = [recorded.split(WORD), live.split(WORD)]
-    this.isAligned = ours.length === theirs.length && ours.every((word, at) => at % 2 === 1 || word === theirs[at])
+    this.isAligned =
+      ours.length === theirs.length &&
+      ours.every((word, at) => word === theirs[at] || (at % 2 === 1 && word.length < LONGEST_WORD))
     for (let at = 0, offset = 0, steadyFrom = 0; this.isAligned && at < ours.length; offset += ours[at++]!.length) {
       if (ours[at] === theirs[at] || this.spots.length >= MOST_SPOTS) continue
       const before = recorded.slice(Math.max(steadyFrom, offset - 2 * CONTEXT), offset)

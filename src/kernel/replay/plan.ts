@@ -8,6 +8,7 @@ import { headerOf, type Side } from "../model/exchange.ts"
 import type { Fixture } from "../model/fixture.ts"
 import { NO_SECRETS, type Sealed } from "../model/raw.ts"
 import { detached } from "../model/text.ts"
+import { isToken } from "../model/token.ts"
 import type { Masking } from "../services/masker.ts"
 import { groupBy } from "../value/value.ts"
 import { carryInto, idFits, type Place, type Replace, VALIDATORS } from "./carry.ts"
@@ -65,10 +66,11 @@ export class Planner {
   /** By the name of a request's field, how often it held a short id that no rule lets into it. */
   readonly uncarried = new Map<string, number>()
   private readonly collections: Collections
+  private hasMaskedIds = false
 
   constructor(
     private readonly comparer: Comparer,
-    private readonly masking: Pick<Masking, "encode" | "encodeAnswers">,
+    private readonly masking: Pick<Masking, "encode" | "encodeAnswers" | "tokensFor">,
     set: { readonly writes: number; readonly count: number },
   ) {
     this.slots = set.writes > 0 || set.count < REMEMBERED / 10 ? new Map() : new LRUCache({ max: REMEMBERED })
@@ -113,6 +115,7 @@ export class Planner {
       // A cookie may hold a value escaped that a header holds as it is, and each has a token of its own.
       for (const [token] of tokens?.get(percentDecoded(value) ?? value) ?? [])
         slot ??= this.slotFor(token, value, place)
+      slot ??= this.maskedSlotFor(value, place)
       if (place.in === "path" && value.length < LONG_ID) {
         if (slot === undefined && fixture.observed.response.status < 400) this.collections.add(place.name, value)
         const isForeign = slot?.path !== undefined && this.collections.isForeign(place.name, slot.path)
@@ -139,6 +142,13 @@ export class Planner {
     return own ?? (slot !== undefined && this.fits(slot, raw, place) ? slot : undefined)
   }
 
+  /** A masked id that is too short to be sought elsewhere stands in a later request as it is. */
+  private maskedSlotFor(value: string, place: Place): Slot | undefined {
+    if (!this.hasMaskedIds || !("name" in place)) return undefined
+    const slots = this.masking.tokensFor(value).map((token) => this.slotFor(token, value, place))
+    return slots.find((slot) => slot?.source === "id")
+  }
+
   /** A long cookie value may come back elsewhere too, as a CSRF header does. */
   fits(slot: Slot, raw: string, place: Place): boolean {
     if (slot.source === "id") return idFits(raw, place, (name) => this.comparer.rules.idNames.has(name))
@@ -148,7 +158,9 @@ export class Planner {
   private slotsOf({ request, observed }: Fixture, ids: ReadonlyArray<Pairing>, position: number): Array<Slot> {
     const slots: Array<Slot> = []
     const offer = (source: Slot["source"], text: string, place: Place, name?: string): Slot => {
-      const path = source === "id" && text.length < LONG_ID ? request.path : undefined
+      const isMaskedId = source === "id" && isToken(text)
+      this.hasMaskedIds ||= isMaskedId
+      const path = isMaskedId || (source === "id" && text.length < LONG_ID) ? request.path : undefined
       const slot = { source, recorded: detached(text), name, position, path, legacy: undefined, candidate: undefined }
       this.slots.set(keyOf(slot.recorded, place), slot)
       slots.push(slot)

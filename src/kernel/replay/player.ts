@@ -74,6 +74,15 @@ export class Player {
       if (slot === undefined || given === undefined || !this.planner.fits(slot, value, place)) return undefined
       if (slot.source !== "validator") carried.push([slot.recorded, given.live])
       if (given.live !== given.raw) sent.set(given.live, given.raw)
+      else if (slot.source === "id" && secrets.size > 0) {
+        // An id that its response showed may be a secret in this request, as in /sessions/<id>.
+        const theirs = this.masking.tokensFor(given.raw)
+        for (const [at, ours] of this.masking.tokensFor(value).entries()) {
+          if (!secrets.has(ours) || theirs[at] === undefined) continue
+          carried.push([ours, theirs[at]])
+          sent.set(theirs[at], given.raw)
+        }
+      }
       const raw =
         slot.source === "cookie" && place.in !== "cookie" && !value.includes("%")
           ? percentDecoded(given.raw)

@@ -7,9 +7,14 @@ import { Cursor } from "./cursor.ts"
 import { parseField } from "./field.ts"
 import { parseScope } from "./scope.ts"
 
-export interface CompiledRule extends Rule {
+export interface CompiledRule extends Pick<Rule, "id" | "field" | "kind"> {
+  readonly key: string | undefined
+  readonly within: string | undefined
+  readonly when: string | undefined
   /** Whether the rule takes two unequal values for the same. The kinds that need more than two values never do. */
   readonly accepts: (recorded: Value, live: Value) => boolean
+  /** Stands for each exclusion that is only counted. */
+  readonly hit: { readonly path: readonly []; readonly ruleId: string }
   /** Whether it has to see the value behind a token. */
   readonly needsRealValues: boolean
   /** For a pattern that leaves the text around its matches checked: finds them all. */
@@ -60,8 +65,15 @@ const compile = (rule: Rule): CompiledRule => {
   const accepts = acceptorOf(rule, noise)
   const needsRealValues =
     kind === "pattern" ? !isPartial(match) && !match.includes("masked_") : kind === "timestamp" || kind === "tolerance"
+  // Written out, every rule has one shape, which a spread of stored rules does not give.
   return {
-    ...rule,
+    id: rule.id,
+    field: rule.field,
+    kind,
+    key: rule.key,
+    within: rule.within,
+    when: rule.when,
+    hit: { path: [], ruleId: rule.id },
     needsRealValues,
     noise,
     accepts: needsRealValues ? (a, b) => accepts(a, b) && !holdsToken(a.text) && !holdsToken(b.text) : accepts,
@@ -108,5 +120,7 @@ export const compileRules = (rules: ReadonlyArray<Rule>): CompiledRules => {
   }
 }
 
-export const ruleOfKind = (cursor: RuleCursor, kind: Rule["kind"]): CompiledRule | undefined =>
-  cursor.here.length === 0 ? undefined : cursor.here.find((rule) => rule.kind === kind)
+export const ruleOfKind = ({ here }: RuleCursor, kind: Rule["kind"]): CompiledRule | undefined => {
+  for (let at = 0; at < here.length; at++) if (here[at]!.kind === kind) return here[at]
+  return undefined
+}

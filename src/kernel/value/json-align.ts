@@ -15,6 +15,7 @@ import { Value } from "./value.ts"
 
 type Alignment = ReadonlyArray<ChangedScalar> | undefined
 
+const NEAR = 24
 const COLON_AHEAD = /\s*:/y
 
 /** The last token that starts at or before `offset`. */
@@ -35,7 +36,9 @@ const changedScalars = (tape: Tape, other: string): Alignment => {
   let shift = 0
   for (let at = 0; ;) {
     const from = at
-    at = firstMismatch(text, other, at, shift)
+    // Changes come in clusters, and looking a little way ahead is quicker than setting out on a long search.
+    while (at < from + NEAR && at < text.length && text.charCodeAt(at) === other.charCodeAt(at + shift)) at++
+    if (at === from + NEAR) at = firstMismatch(text, other, at, shift)
     if (at === text.length && at + shift === other.length) return changed
     const token = tokenAt(tape, at)
     const lead = leadOf(tape, token)
