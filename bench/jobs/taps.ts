@@ -11,7 +11,7 @@ import { type Bench, type Job, type Result, seconds, Shop, whole } from "../supp
 
 const STEPS = 200
 const BURST = 20_000
-const NOTE = "x".repeat(200)
+const NOTE = "x".repeat(100)
 const TABLE = "CREATE TABLE bench (id INT PRIMARY KEY, total DECIMAL(10,2), note TEXT)"
 
 /** A tap's settings, and what a service does to cause one effect for each id. */
@@ -76,7 +76,7 @@ const SOURCES: Readonly<Record<string, (address: string) => Promise<Source>>> = 
 
 async function* measure(bench: Bench, name: string, { tap, cause, reset }: Source): AsyncGenerator<Result> {
   const service = http.createServer(async (request, response) => {
-    const [, first, count] = request.url!.split("/").map(Number)
+    const [first, count] = request.url!.split("/").slice(-2).map(Number)
     await (count ? cause(Array.from({ length: count }, (_, at) => first! + at)) : reset?.())
     response.end()
   })
@@ -85,7 +85,11 @@ async function* measure(bench: Bench, name: string, { tap, cause, reset }: Sourc
     const url = `http://127.0.0.1:${(service.address() as AddressInfo).port}`
     // The service has done its work by the time it answers, so a recording need not wait long.
     const legacy = { url, reset: { request: "POST /reset" }, effects: { [name]: { ...tap, settleMs: 10 } } }
-    const adapter = { legacy, candidate: { ...legacy, sources: ["*.ts"] }, units: { api: { mutations: true } } }
+    const adapter = {
+      legacy,
+      candidate: { ...legacy, url: `${url}/rewrite`, sources: ["*.ts"] },
+      units: { api: { mutations: true } },
+    }
     const shop = await Shop.open(bench, {}, { adapters: { shop: adapter } })
     const verify = async (steps: number, effects: number): Promise<{ seconds: number }> => {
       await shop.record(steps, (number) => `POST /${number}/${effects}`)

@@ -57,7 +57,6 @@ export const checkFresh = (unit: Unit, set: FixtureSet): Effect.Effect<void, Unv
 export const checkJobsCaptured = (
   unit: Unit,
   set: FixtureSet,
-  _isWatched?: boolean,
 ): Effect.Effect<void, Unverifiable | Failure, FixtureStore> =>
   Effect.gen(function* () {
     const neverRun = new Set(unit.settings.jobs)

@@ -47,7 +47,7 @@ export const makeInstance = (stack: Stack): Effect.Effect<Instance, StorageFaile
     // Neither the workspace nor TMPDIR will do: the path of a Unix socket ends at about 100 bytes.
     const folder = yield* storage("make a folder in /tmp", () => mkdtemp("/tmp/parity-lab-"))
     yield* Effect.acquireRelease(
-      Effect.sync(() => watchdog('rm -rf "$1"', [folder])),
+      Effect.sync(() => watchdog('command -p rm -rf "$1"', [folder])),
       (guard) => Effect.promise(guard.release),
     )
     yield* storage(`copy the files of ${stack.name}`, async () => {

@@ -118,7 +118,7 @@ export const putUp = (stack: Stack, supervisor: Argv): Effect.Effect<State, LabB
       while ((yield* readState(name)) === undefined && (yield* isRunning(mine))) yield* Effect.sleep(POLL_MS)
     })
     const gone = new LabBootFailed({
-      detail: `The supervisor of ${name} ended before the lab was ready.`,
+      detail: `The lab ${name} was taken down, or its supervisor ended, before it was ready.`,
       remedy: `Read .harness/labs/${name}/${SUPERVISOR_LOG}, then run \`harness lab up ${name}\` again.`,
     })
     return inTurn(name, start).pipe(
