@@ -1,6 +1,8 @@
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { type Failure, InvalidInput } from "../../kernel/model/failure.ts"
+import type { Workspace } from "../../kernel/services/workspace.ts"
+import { connect } from "./connection.ts"
 import type { Plan, ShardResult, StillWaiting } from "./protocol.ts"
 import { resultsOf } from "./results.ts"
 import { optional, taskQueueOf, temporal, type TemporalSettings } from "./sdk.ts"
@@ -13,15 +15,13 @@ const workflowIdOf = ({ job, mayRetry }: Plan, taskQueue: string): string =>
   [taskQueue, job.adapter, job.unit, mayRetry ? job.runId : "scenario"].join("/")
 
 /** Runs a plan's workflow, and gives each shard's result in order. The workflow ends with the stream. */
-export const dispatch = (settings: TemporalSettings, plan: Plan): Stream.Stream<ShardResult, Failure> =>
+export const dispatch = (settings: TemporalSettings, plan: Plan): Stream.Stream<ShardResult, Failure, Workspace> =>
   Effect.gen(function* () {
     const sdk = yield* optional(() => import("@temporalio/client"))
-    const { address, namespace } = settings
-    const connection = yield* Effect.acquireRelease(
-      temporal(`reach Temporal at ${address}`, () => sdk.Connection.connect({ address })),
-      (open) => Effect.promise(() => open.close()),
-    )
-    const client = new sdk.Client({ connection, namespace })
+    const client = new sdk.Client({
+      connection: yield* connect(settings, sdk.Connection),
+      namespace: settings.namespace,
+    })
     const taskQueue = taskQueueOf(settings)
     const workflowId = workflowIdOf(plan, taskQueue)
     const options = { taskQueue, workflowId, workflowExecutionTimeout: "24 hours" } as const

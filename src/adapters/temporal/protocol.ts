@@ -36,6 +36,8 @@ export interface ShardResult {
   readonly from: number
   /** The hash of each segment's answers, up to the obstacle if there was one. */
   readonly hashes: ReadonlyArray<string>
+  /** How each of the worker's targets ran, for lab-manifest.json. */
+  readonly lab: Partial<Record<Side, unknown>>
   readonly obstacle?: Pick<Unverifiable, "_tag" | "detail" | "remedy">
 }
 

@@ -9,6 +9,7 @@ import type { FixtureStore } from "../../kernel/services/fixture-store.ts"
 import type { Masker } from "../../kernel/services/masker.ts"
 import type { AnswerDrop, ReplayJob, Runner } from "../../kernel/services/runner.ts"
 import type { Vault } from "../../kernel/services/vault.ts"
+import type { Workspace } from "../../kernel/services/workspace.ts"
 import { configHashOf } from "../../kernel/settings/unit.ts"
 import { dispatch } from "./dispatch.ts"
 import type { JobRef, Shard, ShardResult } from "./protocol.ts"
@@ -46,12 +47,14 @@ const revived = (obstacle: NonNullable<ShardResult["obstacle"]>): Errors.Unverif
   // oxlint-disable-next-line import/namespace -- each error's class is named as its tag, which the compiler checks
   new Errors[obstacle._tag](obstacle)
 
+type Needs = FixtureStore | Vault | Masker | Workspace
+
 /** A Runner whose shards are Temporal activities. */
 export const makeTemporalRunner = (
   settings: TemporalSettings,
   drop: AnswerDrop,
-): Effect.Effect<Runner["Type"], never, FixtureStore | Vault | Masker> =>
-  Effect.map(Effect.context<FixtureStore | Vault | Masker>(), (context) => ({
+): Effect.Effect<Runner["Type"], never, Needs> =>
+  Effect.map(Effect.context<Needs>(), (context) => ({
     replay: (job) =>
       Effect.gen(function* () {
         const { set, from, to = set.segments.length } = job
@@ -62,10 +65,14 @@ export const makeTemporalRunner = (
         const shards = isSplit ? shardsOf(from, to) : [{ from, to }]
         yield* Effect.log(`Handing ${plural(shards.length, "shard")} to the workers.`)
         const plan = { job: refOf(job, runId), shards, mayRetry: !isOrdered(job), patienceMs: PATIENCE_MS }
-        return Stream.flatMap(dispatch(settings, plan), ({ from, hashes, obstacle }) =>
+        return Stream.flatMap(dispatch(settings, plan), ({ from, hashes, lab, obstacle }) =>
           segmentsOf(set, { from, to: from + hashes.length }).pipe(
             Stream.mapEffect((segment) =>
-              Effect.map(drop.get(runId, segment, hashes[segment.index - from]!), (answers) => ({ segment, answers })),
+              Effect.map(drop.get(runId, segment, hashes[segment.index - from]!), (answers) => ({
+                segment,
+                answers,
+                lab,
+              })),
             ),
             Stream.concat(obstacle === undefined ? Stream.empty : Stream.fail(revived(obstacle))),
           ),

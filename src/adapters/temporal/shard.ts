@@ -10,7 +10,7 @@ import { FixtureStore } from "../../kernel/services/fixture-store.ts"
 import { NormalizationLedger } from "../../kernel/services/normalization-ledger.ts"
 import type { AnswerDrop, ReplayJob } from "../../kernel/services/runner.ts"
 import { Workspace } from "../../kernel/services/workspace.ts"
-import { configHashOf, findUnit } from "../../kernel/settings/unit.ts"
+import { configHashOf, findUnit, type Unit } from "../../kernel/settings/unit.ts"
 import { policyOf } from "../../kernel/stages/inputs.ts"
 import type { JobRef, Shard, ShardResult } from "./protocol.ts"
 
@@ -22,8 +22,16 @@ const requireSame = (what: string, own: string, asked: string): Effect.Effect<vo
         next: "Run every worker from the same commit and release as the verify.",
       })
 
+/** A worker that starts the candidate runs its own copy of the code. */
+const requireSameCandidate = (unit: Unit, ref: JobRef): Effect.Effect<void, Failure, Workspace> =>
+  Effect.gen(function* () {
+    const { url, command } = unit.adapterSettings.candidate
+    if (url === undefined || command !== undefined)
+      yield* requireSame("candidate", yield* (yield* Workspace).candidateHash(unit), ref.candidateHash)
+  })
+
 /** The job that a reference names, provided that this worker would do exactly what the verify would. */
-export const jobOf = (ref: JobRef, shard: Shard): Effect.Effect<ReplayJob, Unverifiable | Failure, Services> =>
+const jobOf = (ref: JobRef, shard: Shard): Effect.Effect<ReplayJob, Unverifiable | Failure, Services> =>
   Effect.gen(function* () {
     const workspace = yield* Workspace
     yield* requireSame("harness version", HARNESS_VERSION, ref.harnessVersion)
@@ -31,10 +39,7 @@ export const jobOf = (ref: JobRef, shard: Shard): Effect.Effect<ReplayJob, Unver
     yield* requireSame("configuration", configHashOf(unit), ref.configHash)
     const ruleSet = yield* (yield* NormalizationLedger).rules(ref.adapter, ref.ruleSetVersion)
     yield* requireSame("rule set", ruleSet.hash, ref.ruleSetHash)
-    const { url, command } = unit.adapterSettings.candidate
-    // A worker that starts the candidate runs its own copy of the code.
-    if (url === undefined || command !== undefined)
-      yield* requireSame("candidate", yield* workspace.candidateHash(unit), ref.candidateHash)
+    yield* requireSameCandidate(unit, ref)
     const set = yield* (yield* FixtureStore).find(ref.adapter, ref.unit, ref.fixtureSetId)
     yield* requireSame("fixture set", set.hash, ref.fixtureSetHash)
     return { unit, set, ruleSet, policy: policyOf(unit), candidateHash: ref.candidateHash, sides: ref.sides, ...shard }
@@ -47,13 +52,17 @@ export const replayShard = (
   shard: Shard,
 ): Effect.Effect<ShardResult, Failure, Services> =>
   Effect.suspend(() => {
-    const result = { from: shard.from, hashes: [] as Array<string> }
+    const result = { from: shard.from, hashes: [] as Array<string>, lab: {} }
     return Effect.gen(function* () {
       const job = yield* jobOf(ref, shard)
       yield* Effect.log(`Replaying batches ${shard.from + 1} to ${shard.to} of ${ref.adapter}/${ref.unit}.`)
-      yield* Stream.runForEach(replay(job, yield* targetsOf(job.unit)), (replayed) =>
+      const targets = yield* targetsOf(job.unit)
+      result.lab = targets.manifests
+      yield* Stream.runForEach(replay(job, targets), (replayed) =>
         Effect.map(drop.put(ref.runId, replayed), (hash) => result.hashes.push(hash)),
       )
+      // A deployment may have replaced the code in the meantime.
+      yield* requireSameCandidate(job.unit, ref)
       return result
     }).pipe(
       Effect.scoped,

@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url"
 import type { Failure } from "../../kernel/model/failure.ts"
 import type { Services } from "../../kernel/services/all.ts"
 import type { AnswerDrop } from "../../kernel/services/runner.ts"
+import { connect } from "./connection.ts"
 import type { Activities } from "./protocol.ts"
 import { optional, taskQueueOf, temporal, type TemporalSettings } from "./sdk.ts"
 import { replayShard } from "./shard.ts"
@@ -45,16 +46,14 @@ export const work = (
       shutdownSignals: [],
       telemetryOptions: { logging: { forward: {}, filter: { core: "ERROR", other: "ERROR" } } },
     })
-    const { address, namespace } = settings
-    const connection = yield* Effect.acquireRelease(
-      temporal(`reach Temporal at ${address}`, () => sdk.NativeConnection.connect({ address })),
-      (open) => Effect.ignore(temporal("leave Temporal", () => open.close())),
-    )
+    const connection = yield* connect(settings, sdk.NativeConnection)
+    // A worker that cannot reach the bucket would fail every shard. This also loads its SDK ahead of the first.
+    yield* Effect.scoped(drop.open)
     const taskQueue = taskQueueOf(settings)
     const worker = yield* temporal("start the worker", () =>
       sdk.Worker.create({
         connection,
-        namespace,
+        namespace: settings.namespace,
         taskQueue,
         activities,
         workflowsPath: fileURLToPath(new URL("workflow.js", import.meta.url)),

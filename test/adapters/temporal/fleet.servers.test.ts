@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process"
 import fs from "node:fs"
 import os from "node:os"
 import path from "node:path"
@@ -7,18 +8,25 @@ import { useMinio } from "../../support/minio.ts"
 import { startPostgres } from "../../support/postgres.ts"
 import { startTemporal } from "../../support/temporal.ts"
 import { startTargets } from "./targets.ts"
+import { startTlsFront } from "./tls-front.ts"
 
 vi.setConfig({ testTimeout: 180_000 })
 
+const LONG = { timeout: 120_000 }
 const FIXTURES = 3100
 const root = fs.mkdtempSync(path.join(os.tmpdir(), "harness-fleet-"))
 const minio = useMinio()
 const workers = new Map()
-let temporal, postgres, targets
+let temporal, postgres, targets, front, plan
 
 /** One machine's checkout. Only `desk` records, so no worker has a vault. */
 function checkOut(name, { runner = true, threshold = 100 } = {}) {
-  const side = (url) => ({ url, reset: { request: "POST /reset" }, headers: { "x-machine": { env: "MACHINE" } } })
+  const side = (url) => ({
+    url,
+    timeoutMs: 600_000,
+    reset: { request: "POST /reset" },
+    headers: { "x-machine": { env: "MACHINE" } },
+  })
   const shop = {
     legacy: side(targets.legacy),
     candidate: { ...side(targets.candidate), sources: ["rewrite.js"] },
@@ -29,7 +37,7 @@ function checkOut(name, { runner = true, threshold = 100 } = {}) {
     adapters: { shop },
     store: { s3: minio.s3 },
     workLedger: { url: { env: "WORK_LEDGER_URL" } },
-    runner: runner ? { temporal: { address: temporal.address } } : undefined,
+    runner: runner ? { temporal: { ...front.settings, apiKey: "a-made-up-key" } } : undefined,
   }
   fs.mkdirSync(path.join(root, name), { recursive: true })
   fs.writeFileSync(path.join(root, name, "rewrite.js"), "")
@@ -64,19 +72,23 @@ async function bothWays(code, between = () => {}) {
   return [local.stdout, (await desk(code, "verify", "shop", "items")).stdout]
 }
 
-/** Kills the worker that sends the first request for which `picks` holds, and gives its name. */
-const killAt = (picks) =>
+/** Leaves the next request for `path` unanswered, and gives the name of the worker that sent it. */
+const holdAt = (path) =>
   new Promise((resolve) => {
     targets.seen.length = 0
     targets.intercept = (request) => {
-      if (!picks(request)) return false
+      if (request.path !== path) return false
       targets.intercept = undefined
-      workers.get(request.machine).child.kill("SIGKILL")
-      workers.delete(request.machine)
       resolve(request.machine)
       return true
     }
   })
+
+function kill(machine) {
+  workers.get(machine).child.kill("SIGKILL")
+  workers.delete(machine)
+  return machine
+}
 
 /** The newest workflow's events, and every payload in them as text. */
 async function history() {
@@ -107,6 +119,7 @@ beforeAll(async () => {
     startPostgres().then((started) => (postgres = started)),
     startTargets().then((started) => (targets = started)),
   ])
+  front = await startTlsFront(temporal.address, root)
   checkOut("desk")
   await record(
     "items",
@@ -126,13 +139,13 @@ beforeAll(async () => {
 
 afterAll(async () => {
   for (const { child } of workers.values()) child.kill("SIGKILL")
-  await Promise.all([temporal?.stop(), postgres?.stop(), targets?.stop()])
+  await Promise.all([temporal?.stop(), postgres?.stop(), targets?.stop(), front?.stop()])
   fs.rmSync(root, { recursive: true, force: true })
 })
 
 it("gives the local verdict and a bundle that audits, though one of three workers is killed in mid-shard", async () => {
   let killed
-  const [local, shared] = await bothWays(1, () => (killed = killAt(({ path }) => path === "/widgets/1500")))
+  const [local, shared] = await bothWays(1, () => (killed = holdAt("/widgets/1500").then(kill)))
   expect(lasting(shared)).toBe(lasting(local))
   const { sampleSize, verdictId, evidenceBundle } = JSON.parse(shared)
   expect(sampleSize).toBe(FIXTURES)
@@ -150,26 +163,15 @@ it("gives the local verdict and a bundle that audits, though one of three worker
 })
 
 it("keeps names and hashes in the workflow's history, and no recorded data", async () => {
-  const { text, plan, attempts } = await history()
+  const { text, attempts, ...started } = await history()
+  plan = started.plan
   expect(plan.shards.length).toBeGreaterThanOrEqual(3)
   expect(attempts).toContain(2)
   expect(text).toContain('"hashes":["sha256:')
   expect(text).not.toMatch(/widget|masked_|example\.org|made-up/)
 })
 
-it("ends a workflow whose verify has fallen silent", async () => {
-  const { plan } = await history()
-  targets.seen.length = 0
-  targets.intercept = () => true
-  expect(await runPlan({ ...plan, shards: plan.shards.slice(0, 1), patienceMs: 1000 })).toMatch(/heard nothing/)
-  // The worker hears of it at its next heartbeat, and hangs up.
-  await expect.poll(() => targets.seen.length, { timeout: 20_000 }).toBeGreaterThan(0)
-  await expect.poll(() => targets.waiting, { timeout: 20_000 }).toBe(0)
-  targets.intercept = undefined
-})
-
 it("is refused by a worker of another version or configuration, which sends nothing", async () => {
-  const { plan } = await history()
   targets.seen.length = 0
   expect(await runPlan({ ...plan, job: { ...plan.job, harnessVersion: "0.0.1" } })).toMatch(/another harness version/)
   checkOut("desk", { threshold: 99 })
@@ -191,17 +193,40 @@ it("judges a damaged set up to the damage, as a local verify does", async () => 
 it("runs a scenario that writes on one worker, for one verify at a time, and never retries it", async () => {
   const writes = () => targets.seen.filter(({ method }) => method === "POST")
   targets.seen.length = 0
-  await desk(0, "verify", "shop", "checkout")
+  const { verdictId } = JSON.parse((await desk(0, "verify", "shop", "checkout")).stdout)
+  // This verify started no target itself.
+  const { bytes } = (await minio.contents(minio.s3.bucket)).find(({ key }) => key.endsWith(`${verdictId}.tar.zst`))
+  const manifest = execFileSync("tar", ["--zstd", "-xO", "--wildcards", "*lab-manifest.json"], { input: bytes })
+  expect(JSON.parse(manifest)).toMatchObject({
+    legacy: { kind: "url", url: targets.legacy },
+    candidate: { kind: "url", url: targets.candidate },
+  })
   const scenario = ["/reset", "/orders/1", "/orders/2", "/orders/3"]
   expect(writes().map(({ path }) => path)).toEqual([...scenario, ...scenario])
   expect(new Set(writes().map(({ machine }) => machine)).size).toBe(1)
 
-  const killed = killAt(({ path }) => path === "/orders/2")
+  const held = holdAt("/orders/2")
   const first = desk(3, "verify", "shop", "checkout")
-  await killed
+  const machine = await held
   expect((await desk(3, "verify", "shop", "checkout")).stderr).toMatch(/running this scenario for another verify/)
+  kill(machine)
   expect((await first).stderr).toMatch(/worker was lost/)
   expect(writes().map(({ path }) => path)).toEqual(scenario.slice(0, 3))
+})
+
+it("has a worker hang up when the verify is interrupted", async () => {
+  targets.seen.length = 0
+  targets.intercept = () => true
+  const { child, done } = start("desk", "verify", "shop", "items")
+  await expect.poll(() => targets.seen.length, LONG).toBeGreaterThan(0)
+  child.kill("SIGINT")
+  expect((await done).code).toBe(130)
+  await expect.poll(() => targets.waiting, LONG).toBe(0)
+})
+
+it("ends a workflow whose verify has fallen silent", async () => {
+  targets.intercept = () => true
+  expect(await runPlan({ ...plan, shards: plan.shards.slice(0, 1), patienceMs: 1 })).toMatch(/heard nothing/)
 })
 
 it("stops a worker at SIGTERM with exit 0", async () => {
