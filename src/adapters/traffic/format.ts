@@ -33,7 +33,9 @@ const openDocument = async (
   if (Array.isArray(memberOf(collection, "item"))) {
     return { format: "Postman", pass: (await import("./postman.ts")).readPostman(collection, file, environment) }
   }
-  const interactions = memberOf(document, "http_interactions") ?? memberOf(document, "interactions")
+  // PHP's cassettes are a bare list.
+  const bare = memberOf(document, "0", "request") ? document : undefined
+  const interactions = memberOf(document, "http_interactions") ?? memberOf(document, "interactions") ?? bare
   if (Array.isArray(interactions))
     return { format: "VCR", pass: (await import("./vcr.ts")).readVcr(interactions, environment) }
   if (Array.isArray(memberOf(document, "requests")) && memberOf(document, "order") !== undefined)
@@ -62,7 +64,8 @@ const kindOf = (head: string, name: string): Kind | undefined => {
   const first = lines.find((line) => !/^(?:#|\/\/|@|$)/.test(line)) ?? ""
   const extension = /\.(\w+)(?:\.gz)?$/.exec(name.toLowerCase())?.[1] ?? ""
   if (/^[123] \w+ \d+/.test(head)) return "gor"
-  if (/^\[\s*\{/.test(head)) return "array"
+  if (/^\[\s*\{/.test(head))
+    return /^\[\s*\{\s*"request":\s*\{\s*"method"/.test(head) && !head.includes('"id":') ? "json" : "array"
   if (extension === "ndjson" || extension === "jsonl") return "corpus"
   if (/^(?:\{(?!\{)|\[(?!\d))/.test(head)) {
     // A Postman collection on one line may have an id too.

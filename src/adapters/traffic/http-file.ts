@@ -11,6 +11,10 @@ const NAME = /^(?:#|\/\/)\s*@name[\s=]+([\w-]+)/
 /** A script, a saved answer to compare with, or a file to write the answer to. */
 const HANDLER = /^(?:[<>] *\{%|> +\S+\.js$|<> +\S|>>!? +\S+$)/
 
+/** Whether a line carries on the request line before it. */
+const goesOn = (before: string, raw: string): boolean =>
+  /^\s*[?&]|^\s+(?:\/|HTTP\/\d)/.test(raw) || (/^\s+[^\s:=]+ ?=/.test(raw) && "?&".includes(before.at(-1)!))
+
 interface Open extends Written {
   readonly place: string
   readonly name: string | undefined
@@ -115,7 +119,8 @@ class Reader {
   #inHeaders(open: Open, raw: string, line: string, number: number): void {
     if (line === "") open.part = "body"
     else if (isComment(line)) return
-    else if (open.headers.length === 0 && /^\s*[?&]|^\s+\//.test(raw)) open.line += line
+    else if (open.headers.length === 0 && goesOn(open.line, raw))
+      open.line += /^HTTP\/\d/.test(line) ? ` ${line}` : line
     else if (VARIABLE.test(line) || (!line.startsWith("{{") && requestLineOf(line))) this.#between(line, number)
     else open.headers.push(line)
   }

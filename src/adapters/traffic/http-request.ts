@@ -55,6 +55,13 @@ const bodyLines = (all: ReadonlyArray<string>, type: string): ReadonlyArray<stri
   return lines.slice(lines.findIndex(counts), lines.findLastIndex(counts) + 1)
 }
 
+/** JetBrains lays a form out as `name = value &`. */
+const formLine = (line: string): string =>
+  line
+    .trim()
+    .replace(/^([^\s=]+) = /, "$1=")
+    .replace(/ &$/, "&")
+
 const bodyFrom = (
   lines: ReadonlyArray<string>,
   headers: ReadonlyArray<Header>,
@@ -64,7 +71,7 @@ const bodyFrom = (
   const type = mediaTypeOf(headers)
   const pieces = lines.map((line) => {
     const [, withVariables, name] = /^<(@\w*)? +([^<> ][^<>]*)$/.exec(line) ?? []
-    if (name === undefined) return expand(type === URLENCODED ? line.trim() : line, variables)
+    if (name === undefined) return expand(type === URLENCODED ? formLine(line) : line, variables)
     const bytes = included(file, expand(name.trim(), variables))
     return withVariables ? expand(decodeText(bytes), variables) : bytes
   })

@@ -25,6 +25,10 @@ const RAW_TYPES: Readonly<Record<string, string>> = {
   javascript: "application/javascript",
 }
 
+/** Postman allows comments in JSON, and does not send them. */
+const withoutComments = (json: string): string =>
+  json.replace(/("[^"\\]*(?:\\.[^"\\]*)*"?)|\/\/.*|\/\*[^]*?(?:\*\/|$)/g, "$1")
+
 const enabled = (pairs: ReadonlyArray<Pair> = []): Array<Pair & { key: string }> =>
   pairs.filter((pair): pair is Pair & { key: string } => !pair.disabled && Boolean(pair.key))
 
@@ -71,8 +75,10 @@ const payloadOf = (
     body: bytes,
   })
   switch (body.disabled ? undefined : body.mode) {
-    case "raw":
-      return typed(RAW_TYPES[body.options?.raw?.language ?? ""] ?? "text/plain", fill(body.raw ?? ""))
+    case "raw": {
+      const [language, raw] = [body.options?.raw?.language ?? "", body.raw ?? ""]
+      return typed(RAW_TYPES[language] ?? "text/plain", fill(language === "json" ? withoutComments(raw) : raw))
+    }
     case "urlencoded":
       return typed(
         URLENCODED,

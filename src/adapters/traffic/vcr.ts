@@ -5,7 +5,7 @@ import { memberOf, membersOf } from "./json.ts"
 import { fromEnvironment, unset, type Variables } from "./variables.ts"
 import { scalarText } from "./yaml.ts"
 
-// The cassettes of Ruby's VCR, vcrpy, Betamax and go-vcr differ only in a few names.
+// The cassettes of Ruby's VCR, vcrpy, Betamax, go-vcr and PHP-VCR differ only in a few names.
 
 const headersOf = (message: unknown): Array<Header> =>
   membersOf(memberOf(message, "headers")).flatMap(([name, values]) =>

@@ -39,9 +39,7 @@ export type UnitSettings = typeof UnitSettings.Type
 export const AdapterSettings = Schema.Struct({
   legacy: Legacy,
   candidate: Candidate,
-  units: named(UnitSettings).pipe(
-    Schema.filter((units) => Object.keys(units).length > 0 || "needs a unit, such as { api: {} }"),
-  ),
+  units: named(UnitSettings),
   /** Hosts off loopback that a target may name. */
   allowHosts: Schema.optional(Schema.Array(Host)),
   /** The percentage of fixtures that must agree. */
@@ -61,5 +59,11 @@ export const AdapterSettings = Schema.Struct({
   masking: Schema.optional(MaskingSettings),
   oracles: Schema.optional(OracleSettings),
   erasure: Schema.optional(ErasureSettings),
-})
+}).pipe(
+  // A work-ledger's server, which has no checkout, may declare capabilities alone.
+  Schema.filter(
+    ({ units, capabilities }) =>
+      Object.keys(units).length > 0 || capabilities !== undefined || "needs a unit, such as units: { api: {} }",
+  ),
+)
 export type AdapterSettings = typeof AdapterSettings.Type

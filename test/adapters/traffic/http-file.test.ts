@@ -21,6 +21,11 @@ test.each([
   ["PUBLISH /bus/order.cancel\n\n{}", ["PUBLISH /bus/order.cancel | {}"]],
   ["GET /a\n  ?x=1\n  &y=2 HTTP/1.1\n# off: 1\nA: b", ["GET /a?x=1&y=2 | A: b"]],
   ["GET /{{a}}\n###\n@a = {{b}}1\n@b = x\n###\n@b = y/\nGET /{{ a }}/{{%b}}", ["GET /x1", "GET /y/1/y%2F"]],
+  ["GET /a?\n  x=1&\n  y=http://b\n  HTTP/1.1\nHost: https://a.example", ["GET /a?x=1&y=http://b"]],
+  [
+    "POST /a\nContent-Type: application/x-www-form-urlencoded\n\na = 1 &\nb = 2",
+    ["POST /a | Content-Type: application/x-www-form-urlencoded | a=1&b=2"],
+  ],
   ["GET {{scheme}}://{{host}}:{{port}}/a", ["GET /a"]],
   ["GET /a\nAuthorization: Basic ann pw", [`GET /a | Authorization: Basic ${btoa("ann:pw")}`]],
   [

@@ -36,6 +36,10 @@ test.each([
     expect.stringMatching(/filename="a.txt".*\r\n\r\nA\r\n/s),
   ],
   [{ url: "/a", auth: { type: "awsv4" } }, "request 1: its kind of authorization signs or negotiates each request"],
+  [
+    posted({ mode: "raw", raw: '{"a":"//b"/* c */}// {{d}}', options: { raw: { language: "json" } } }),
+    'POST /a | content-type: application/json | {"a":"//b"}',
+  ],
   [{ url: 7 }, "request 1: its request.url is missing or malformed"],
 ])("reads %j", async (request, expected) => {
   expect(await read(request)).toEqual([expected])

@@ -35,3 +35,10 @@ test("reads a JSON cassette, and skips what it cannot use", async () => {
     "interaction 4: its method is malformed",
   ])
 })
+
+test.each([
+  ["a.yml", "-\n  request: { method: GET, url: 'http://a.example/a' }\n  response: { status: { code: 200 } }"],
+  ["a.json", '[{"request":{"method":"GET","url":"http://a.example/a"}}]'],
+])("reads the bare list of %s", async (name, text) => {
+  expect(await requests(saved(name, text))).toEqual(["GET /a"])
+})
