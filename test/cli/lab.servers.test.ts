@@ -16,7 +16,11 @@ function labProject(app: object = {}, candidate = "http://127.0.0.1:1") {
   const services = { worker: { command: sh(`sleep 600; : ${mark}`) }, app: { ...APP, ...app } }
   writeLab(project, { services })
   project.write("rewrite/main.js", "")
-  const shop = { legacy: { lab: "demo" }, candidate: { url: candidate, sources: ["rewrite/**"] }, units: { items: {} } }
+  const shop = {
+    legacy: { lab: "demo" },
+    candidate: { url: candidate, sources: ["rewrite/**"] },
+    units: { items: {}, cart: { mutations: true } },
+  }
   project.configure({ adapters: { shop } })
   onTestFinished(
     () => void execFileSync(process.execPath, [process.env.HARNESS_BIN!, "lab", "down", "demo"], { cwd: project.root }),
@@ -113,6 +117,19 @@ describe("verify", () => {
     expect((await lab("status")).status).toBe("READY")
   })
 
+  it("waits for another command that writes to a lab that is up", async () => {
+    const { project, lab } = labProject()
+    await Promise.all([
+      lab("up"),
+      project.must("mask", "approve", "shop", "cart", "--by", "test", "--reason", "made up"),
+    ])
+    project.write("traffic.http", "POST /\n")
+    await project.must("record", "shop", "cart", "--from", "traffic.http")
+    await project.start(["record", "shop", "cart", "--listen", "127.0.0.1:0"]).says(/Recording at/)
+    const [said] = await project.start(["verify", "shop", "cart"]).says(/Another command.*/)
+    expect(said).toContain("writing to the targets of demo")
+  })
+
   it.each(["SIGINT", "SIGKILL"] as const)("leaves nothing of a lab that it booted after %s", async (signal) => {
     const candidate = await serve(() => {})
     const { project, running } = labProject({}, candidate.url)
@@ -141,7 +158,14 @@ describe("harness lab check", () => {
   it("tells a healthy lab from changed behaviour, and both from a rotted recipe", async () => {
     const { project, lab } = labProject()
     await recorded(project)
-    expect(await lab("check")).toMatchObject({ code: 0, status: "HEALTHY", units: [{ unit: "items", fixtures: 1 }] })
+    expect(await lab("check")).toMatchObject({
+      code: 0,
+      status: "HEALTHY",
+      units: [
+        { unit: "items", fixtures: 1 },
+        { unit: "cart", fixtures: 0 },
+      ],
+    })
 
     writeLab(project, { services: { app: { ...APP, seed: [sh("echo changed > /tmp/state")] } } })
     expect(await lab("check")).toMatchObject({ code: 4, status: "BEHAVIOUR_CHANGED" })

@@ -47,7 +47,9 @@ export const followErasures = <E, R>(
         next: "Give it a bus tap and a topic. A queue is never read, since that would take the application's messages.",
       })
     }
-    const target = yield* (yield* Lab).acquire(unit, side)
+    // A unit that writes or watches would keep every other command from the targets for as long as this runs.
+    const onlooker = { ...unit, settings: { ...unit.settings, mutations: false, effects: [] } }
+    const target = yield* (yield* Lab).acquire(onlooker, side)
     const adapterSettings = { ...settings, [side]: { ...settings[side], effects: { [erasure.tap]: tap } } }
 
     // A loss waits its turn in the queue, so that every event before it is still acted on.
