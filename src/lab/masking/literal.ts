@@ -4,7 +4,7 @@ import { ANY, relocate, unescaped } from "./find/escapes.ts"
 const TOKENS = new RegExp(TOKEN_PATTERN, "g")
 
 /** An escape that may stand for one of a token's characters. Hardly any encoder writes one. */
-const NEEDLESS_ESCAPE = /\\u00[2-7]|%(?:2[dD]|3\d|[5-7])|&(?:#|lowbar|UnderBar)/
+const NEEDLESS_ESCAPE = /(?:\\u00|%)(?:2[dD]|3\d|5[fF]|6[1-9a-fA-F]|7[\daA])|&(?:#|lowbar|UnderBar)/
 
 const apart = (token: string): string => token.replace("masked_", "literal_").replace("e-777", "e-888")
 

@@ -1,5 +1,5 @@
 import { decodeHTMLStrict } from "entities/decode"
-import { percentDecoded } from "../../../kernel/formats/form.ts"
+import { formDecoded, percentDecoded } from "../../../kernel/formats/form.ts"
 import type { Place } from "../place.ts"
 import type { Finder, Finding, Findings, Search } from "./finding.ts"
 
@@ -8,6 +8,8 @@ export interface Escapes {
   readonly pattern: RegExp
   /** A decoder for one pass over a text. */
   readonly decoder: () => (escape: string) => string
+  /** Decodes a whole text in one call, which is far quicker. Undefined where the text is not well-formed. */
+  readonly atOnce?: (text: string) => string | undefined
 }
 
 const JSON_ESCAPE = String.raw`\\(?:u[\da-fA-F]{4}|["\\/bfnrt])`
@@ -29,8 +31,8 @@ const decodeOne = (escape: string): string => {
 const escapes = (source: string): Escapes => ({ pattern: new RegExp(source, "g"), decoder: () => decodeOne })
 
 export const JSON_STRING = escapes(JSON_ESCAPE)
-export const URL_PATH = escapes(PERCENT)
-export const FORM = escapes(String.raw`${PERCENT}|\+`)
+export const URL_PATH: Escapes = { ...escapes(PERCENT), atOnce: percentDecoded }
+export const FORM: Escapes = { ...escapes(String.raw`${PERCENT}|\+`), atOnce: formDecoded }
 export const ATTRIBUTE = escapes(ENTITY)
 /** For text that may hold any of them, though nothing says so. */
 export const ANY = escapes(`${JSON_ESCAPE}|${ENTITY}|${PERCENT}`)
@@ -49,8 +51,8 @@ export const ELEMENT_TEXT: Escapes = {
   },
 }
 
-export const unescaped = (text: string, { pattern, decoder }: Escapes): string =>
-  text.search(pattern) < 0 ? text : text.replace(pattern, decoder())
+export const unescaped = (text: string, { pattern, decoder, atOnce }: Escapes): string =>
+  text.search(pattern) < 0 ? text : (atOnce?.(text) ?? text.replace(pattern, decoder()))
 
 const DEEPEST_ESCAPE = 8
 
