@@ -19,14 +19,19 @@ const WORKERS = 4
 const TARGET_SPEED_UP = 3.2
 
 let delayMs = 0
-const service = http.createServer((request, response) => {
-  const answer = (): unknown =>
-    response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify({ path: request.url }))
-  if (delayMs === 0) answer()
-  else setTimeout(answer, delayMs)
-})
-await once(service.listen(0, "127.0.0.1"), "listening")
-const url = `http://127.0.0.1:${(service.address() as AddressInfo).port}`
+const services = ["legacy", "candidate"].map(() =>
+  http.createServer((request, response) => {
+    const answer = (): unknown =>
+      response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify({ path: request.url }))
+    if (delayMs === 0) answer()
+    else setTimeout(answer, delayMs)
+  }),
+)
+await Promise.all(services.map((service) => once(service.listen(0, "127.0.0.1"), "listening")))
+const [legacy, candidate] = services.map((service) => ({
+  url: `http://127.0.0.1:${(service.address() as AddressInfo).port}`,
+  concurrency: CONCURRENCY,
+}))
 
 const root = fs.mkdtempSync(path.join(os.tmpdir(), "harness-bench-"))
 const [minio, temporal] = await Promise.all([startMinio(), startTemporal()])
@@ -48,11 +53,10 @@ async function verifyOn(count: number): Promise<{ seconds: number; verdict: stri
 }
 
 try {
-  const target = { url, concurrency: CONCURRENCY }
-  const shop = { legacy: target, candidate: { ...target, sources: ["traffic.sh"] }, units: { items: {} } }
+  const shop = { legacy, candidate: { ...candidate, sources: ["traffic.sh"] }, units: { items: {} } }
   const config = { adapters: { shop }, store: { s3: minio.s3 }, runner: { temporal: { address: temporal.address } } }
   fs.writeFileSync(path.join(root, "harness.config.ts"), `export default ${JSON.stringify(config)}\n`)
-  const lines = Array.from({ length: fixtures }, (_, n) => `curl ${url}/items/${n}\n`)
+  const lines = Array.from({ length: fixtures }, (_, n) => `curl ${legacy!.url}/items/${n}\n`)
   fs.writeFileSync(path.join(root, "traffic.sh"), lines.join(""))
   await harness("mask", "approve", "shop", "items", "--by", "bench", "--reason", "made-up data")
   await harness("record", "shop", "items", "--from", "traffic.sh")
@@ -67,7 +71,7 @@ try {
   process.exitCode = speedUp >= TARGET_SPEED_UP ? 0 : 1
 } finally {
   for (const { child } of workers) child.kill("SIGKILL")
-  service.close().closeAllConnections()
+  for (const service of services) service.close().closeAllConnections()
   await Promise.all([minio.stop(), temporal.stop()])
   fs.rmSync(root, { recursive: true, force: true })
 }

@@ -5,6 +5,7 @@ import type { Report } from "../model/report.ts"
 import type { Services } from "../services/all.ts"
 import { type Receipt, WorkLedger } from "../services/work-ledger.ts"
 import { Workspace } from "../services/workspace.ts"
+import { checkApart } from "../settings/apart.ts"
 import type { Unit } from "../settings/unit.ts"
 import { watchCandidate } from "./candidate-watch.ts"
 import { examine, type VerifyOptions } from "./examine.ts"
@@ -19,6 +20,7 @@ export interface Verified extends Report {
 /** Gives a unit's verdict, with its bundle written and its row in the work-ledger. */
 export const verify = (unit: Unit, options: VerifyOptions = {}): Effect.Effect<Verified, Failure, Services> =>
   Effect.gen(function* () {
+    yield* checkApart(unit)
     const workspace = yield* Workspace
     const workLedger = yield* WorkLedger
     const startedAt = yield* Clock.currentTimeMillis
