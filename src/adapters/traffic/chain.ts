@@ -35,7 +35,7 @@ export class Chain {
   }
 
   entriesOf(link: Link): Array<Found> {
-    this.#set(link.before.flatMap((script) => assignedBy(script, undefined)))
+    for (const script of link.before) this.#set(assignedBy(script, undefined))
     let readsAnswer = false
     const ahead: Variables = (variable) => {
       const request = requestNamedIn(variable)
@@ -49,11 +49,11 @@ export class Chain {
     }
     const found = attemptAll(link.place, () => link.drafts(ahead))
     const entries = readsAnswer ? [this.#waiting(link, found[0]!)] : found
+    if (link.name === undefined && link.after.length === 0) return entries
     const own = `-${this.#answers.size}`
     const assigned = link.after.flatMap((script) => assignedBy(script, own))
     this.#set(assigned)
     const names = [link.name, assigned.length > 0 ? own : undefined].filter((name) => name !== undefined)
-    if (names.length === 0) return entries
     for (const name of names) if (!this.#answers.has(name)) this.#answers.set(name, undefined)
     const answered = (answer: RawResponse): void => names.forEach((name) => this.#answers.set(name, answer))
     return entries.map((entry) => ({ ...entry, answered }))

@@ -49,7 +49,10 @@ class Reader {
     this.#open = this.#script = undefined
     if (open === undefined) return
     const entries = this.#chain.entriesOf({
-      ...open,
+      place: open.place,
+      name: open.name,
+      before: open.before,
+      after: open.after,
       method: requestLineOf(open.line)?.[0] ?? "GET",
       variables: this.#variables,
       drafts: (variables) => draftsOf(open, variables, this.#file),

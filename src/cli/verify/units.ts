@@ -5,7 +5,6 @@ import { terminalSummary } from "../../evidence/render/terminal.ts"
 import type { Failure } from "../../kernel/model/failure.ts"
 import { type Verdict, verdictJson } from "../../kernel/model/verdict.ts"
 import type { Services } from "../../kernel/services/all.ts"
-import { checkApart } from "../../kernel/settings/apart.ts"
 import type { Unit } from "../../kernel/settings/unit.ts"
 import { type Verified, verify } from "../../kernel/stages/verify.ts"
 import type { Given } from "./options.ts"
@@ -61,7 +60,6 @@ export const verifyUnits = (
           )
     // A bad path is refused before anything is sent, and a run that stops leaves no earlier pass in the file.
     yield* save
-    yield* Effect.forEach(units, checkApart)
     return yield* Effect.forEach(units, (unit, at) =>
       Effect.gen(function* () {
         const [took, report] = yield* Effect.timed(verify(unit, { ...given, onProgress }))
