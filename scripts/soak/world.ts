@@ -28,7 +28,7 @@ export interface Variant {
   readonly drifted: boolean
 }
 
-/** What all rounds share: the input files, two running targets, and workspaces to copy. */
+/** What all rounds share: the input files, the running targets, and workspaces to copy. */
 export class World {
   readonly folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "harness-soak-")))
   readonly traffic = path.join(this.folder, "traffic.sh")
@@ -43,7 +43,7 @@ export class World {
   }
 
   async open(): Promise<void> {
-    this.urls = await Promise.all([this.serve(), this.serve("drifted")])
+    this.urls = await Promise.all([this.serve(), this.serve(), this.serve("drifted")])
     fs.writeFileSync(this.traffic, REQUESTS.map((request) => `curl '${this.urls[0]}${request}'\n`).join(""))
     await writeHistory(this.history, EVENTS)
     const plain = { commands: false, drifted: false }
@@ -57,12 +57,11 @@ export class World {
     const site = new Site(path.join(this.folder, name))
     if (from === undefined) fs.mkdirSync(site.root)
     else fs.cpSync(path.join(this.folder, from), site.root, { recursive: true })
-    const target = (isDrifted: boolean): object =>
-      commands
-        ? { command: [process.execPath, TARGET, ...(isDrifted ? ["drifted"] : [])] }
-        : { url: this.urls[Number(isDrifted)] }
-    const candidate = { ...target(drifted), sources: ["rewrite.js"] }
-    const config = { adapters: { shop: { legacy: target(false), candidate, units: { items: {} } } } }
+    const target = (url: string | undefined, ...args: Array<string>): object =>
+      commands ? { command: [process.execPath, TARGET, ...args] } : { url }
+    const [legacy, same, other] = this.urls
+    const candidate = { ...(drifted ? target(other, "drifted") : target(same)), sources: ["rewrite.js"] }
+    const config = { adapters: { shop: { legacy: target(legacy), candidate, units: { items: {} } } } }
     fs.writeFileSync(site.path("rewrite.js"), "")
     fs.writeFileSync(site.path("harness.config.ts"), `export default ${JSON.stringify(config)}\n`)
     return site

@@ -7,13 +7,16 @@ import { scratchFolder, shop } from "../../support/project.ts"
 
 it("records and replays an HTTPS target with its private CA, and trusts it with no other", async () => {
   const [own, foreign] = [selfSigned(scratchFolder()), selfSigned(scratchFolder())]
-  const server = https.createServer(own, ({ headers }, outgoing) => outgoing.end(`see https://${headers.host}/next`))
-  await once(server.listen(0, "localhost"), "listening")
-  onTestFinished(() => server.close().closeAllConnections())
-  const url = `https://localhost:${(server.address() as AddressInfo).port}`
+  const serve = async () => {
+    const server = https.createServer(own, ({ headers }, outgoing) => outgoing.end(`see https://${headers.host}/next`))
+    await once(server.listen(0, "localhost"), "listening")
+    onTestFinished(() => server.close().closeAllConnections())
+    return `https://localhost:${(server.address() as AddressInfo).port}`
+  }
+  const [legacy, candidate] = [await serve(), await serve()]
   const adapter = (ca: string) => ({
-    legacy: { url, ca: own.file },
-    candidate: { url, ca, sources: ["rewrite/**"] },
+    legacy: { url: legacy, ca: own.file },
+    candidate: { url: candidate, ca, sources: ["rewrite/**"] },
     units: { items: {} },
   })
 
