@@ -2,9 +2,8 @@ import * as Options from "@effect/cli/Options"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { type Audit, auditBundle } from "../evidence/bundle/audit.ts"
-import { counted } from "../evidence/render/numbers.ts"
 import { readPublicKey, trustedKeys } from "../evidence/signing/keyring.ts"
-import { shellWord, visible } from "../kernel/model/text.ts"
+import { plural, shellWord, visible } from "../kernel/model/text.ts"
 import { Workspace } from "../kernel/services/workspace.ts"
 import { withBundle } from "./bundle-argument.ts"
 import { command, flag, type Outcome, word } from "./frame/command.ts"
@@ -45,10 +44,10 @@ const outcomeOf = ({ result, problems, derived, signer, files }: Audit, bundle: 
   const { exitCode, headline, next } = WORDINGS[result]
   const isArchive = result === "holds" && derived === undefined
   const facts = [
-    `Signed by ${signer}; ${counted(files ?? 0, "file")} unchanged, none added.`,
+    `Signed by ${signer}; ${plural(files ?? 0, "file")} unchanged, none added.`,
     derived === undefined
       ? "It is a retired adapter's archive, with no single verdict to derive."
-      : `${derived.adapter}/${derived.unit} is ${derived.verdict} again, from ${counted(derived.sampleSize, "stored fixture")}.`,
+      : `${derived.adapter}/${derived.unit} is ${derived.verdict} again, from ${plural(derived.sampleSize, "stored fixture")}.`,
   ]
   const more = problems.length > LISTED ? [`and ${problems.length - LISTED} more`] : []
   const details = result === "holds" ? facts : [...problems.slice(0, LISTED), ...more]

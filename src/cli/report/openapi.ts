@@ -3,9 +3,8 @@ import * as Stream from "effect/Stream"
 import path from "node:path"
 import { type CoverageGap, type OpenApiCoverage, openApiCoverage } from "../../adapters/openapi/coverage.ts"
 import { newestSet } from "../../evidence/metrics/current.ts"
-import { count, counted } from "../../evidence/render/numbers.ts"
 import type { Failure } from "../../kernel/model/failure.ts"
-import { visible } from "../../kernel/model/text.ts"
+import { count, plural, visible } from "../../kernel/model/text.ts"
 import { isUnverifiable } from "../../kernel/model/unverifiable.ts"
 import { fixturesOf } from "../../kernel/replay/segments.ts"
 import type { FixtureStore } from "../../kernel/services/fixture-store.ts"
@@ -34,6 +33,6 @@ const gapLine = ({ operation, statuses, exercised }: CoverageGap): string => {
 }
 
 export const coverageLines = ({ operations, covered, gaps }: OpenApiCoverage): Array<string> => [
-  `OpenAPI: a fixture for every documented status in ${count(covered)} of ${counted(operations, "operation")}.`,
+  `OpenAPI: a fixture for every documented status in ${count(covered)} of ${plural(operations, "operation")}.`,
   ...gaps.map(gapLine),
 ]

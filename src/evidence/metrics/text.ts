@@ -1,5 +1,6 @@
+import { count, plural } from "../../kernel/model/text.ts"
 import { table } from "../render/markdown.ts"
-import { count, counted, declaredPercent, percent } from "../render/numbers.ts"
+import { declaredPercent, percent } from "../render/numbers.ts"
 import type { AdapterView, UnitView } from "./adapter-view.ts"
 import { WINDOW_DAYS } from "./program.ts"
 import type { OracleView, Reconciliation } from "./reconciliation.ts"
@@ -20,7 +21,7 @@ const share = (part: number, whole: number): string =>
   whole === 0 ? "none" : `${percent(part / whole)} (${count(part)} of ${count(whole)})`
 
 const age = (seconds: number | null): string =>
-  seconds === null ? "-" : seconds < 86_400 ? "under a day" : counted(Math.floor(seconds / 86_400), "day")
+  seconds === null ? "-" : seconds < 86_400 ? "under a day" : plural(Math.floor(seconds / 86_400), "day")
 
 const stateText = ({ state, verdict, unverifiableReason, changed }: UnitView): string => {
   const notes = [
@@ -64,15 +65,15 @@ const healthLines = (view: AdapterView): Array<string> => {
     ["Verify time", ms === null ? "none" : `p50 ${count(ms.p50)} ms, p99 ${count(ms.p99)} ms`],
   ] as const
   return [
-    `Last ${WINDOW_DAYS} days (MEASURED, ${counted(runs, "run")}):`,
+    `Last ${WINDOW_DAYS} days (MEASURED, ${plural(runs, "run")}):`,
     ...figures.map(([name, value]) => `  ${name.padEnd(19)} ${value}`),
   ]
 }
 
 const oracleLine = ({ name, samples, gaps, unverifiable, lowerBound, window, source, current }: OracleView): string => {
   if (samples === 0) return `  ${name}: no sample`
-  const basis = `MEASURED, ${counted(samples, "event")}, ${window.from} to ${window.to}, against ${source}`
-  const tally = `${counted(gaps, "gap")}, ${count(unverifiable)} unverifiable`
+  const basis = `MEASURED, ${plural(samples, "event")}, ${window.from} to ${window.to}, against ${source}`
+  const tally = `${plural(gaps, "gap")}, ${count(unverifiable)} unverifiable`
   return `  ${name}: at least ${percent(lowerBound)} (${basis}), ${tally}${current ? "" : ", OUTDATED"}`
 }
 
@@ -81,7 +82,7 @@ const reconciliationLines = (rollup: Reconciliation): Array<string> => {
   const target = declaredPercent(rollup.target)
   const outlook = met
     ? `${target} is met`
-    : `${target} needs ${cleanSamplesNeeded > 0 ? counted(cleanSamplesNeeded, "more clean sample") : "a run on the current inputs"}`
+    : `${target} needs ${cleanSamplesNeeded > 0 ? plural(cleanSamplesNeeded, "more clean sample") : "a run on the current inputs"}`
   return [
     `Reconciliation: at least ${percent(lowerBound)} with ${declaredPercent(confidence)} confidence, by ${weakest}. ${outlook}.`,
     ...rollup.oracles.map(oracleLine),

@@ -1,6 +1,6 @@
 import type { Report } from "../../kernel/model/report.ts"
+import { plural } from "../../kernel/model/text.ts"
 import { code, page, prose, table } from "./markdown.ts"
-import { counted } from "./numbers.ts"
 import { GLYPHS } from "./status-line.ts"
 import { MARKDOWN } from "./style.ts"
 import {
@@ -76,7 +76,7 @@ const unverifiable = (report: Report, { reason, ...obstacle }: NonNullable<Repor
         `- ${noiseLine(MARKDOWN, field)}`,
         `  - ${proposalLine(MARKDOWN, report.verdict.adapter, field)}`,
       ]),
-    ...(noise.length > 3 ? [`- ${counted(noise.length - 3, "more field")} in ${link(DIFF_INDEX)}`] : []),
+    ...(noise.length > 3 ? [`- ${plural(noise.length - 3, "more field")} in ${link(DIFF_INDEX)}`] : []),
   ]
   return noise.length > 0 ? [...lines, ...bullets(oracleLines(report))] : withCauses(report, lines)
 }
@@ -94,13 +94,13 @@ const normalizationLine = (report: Report): string => {
   const rules = report.basis.ruleSet.rules.length
   const here = excluded.length > 0 ? ` In this fixture, ${someOf(excluded, 2)}.` : ""
   const coverage = report.verdict.sampleSize === 0 ? "Nothing was checked" : coverageLine(report)
-  return `${coverage}, under ${counted(rules, "rule")}: ${link("normalization-ledger.md")}.${here}`
+  return `${coverage}, under ${plural(rules, "rule")}: ${link("normalization-ledger.md")}.${here}`
 }
 
 /** counterexample.md. `diffFiles` is how many segments have a file under diffs/. */
 export const counterexamplePage = (report: Report, diffFiles: number): string => {
   const { verdict, findings } = report
-  const causes = findings.groups.length > 0 ? `${counted(findings.groups.length, "cause")}, listed in ` : "See "
+  const causes = findings.groups.length > 0 ? `${plural(findings.groups.length, "cause")}, listed in ` : "See "
   return page([
     [
       `# ${GLYPHS[verdict.verdict]} ${verdict.verdict}: ${prose(`${verdict.adapter}/${verdict.unit}`)}`,
@@ -109,6 +109,6 @@ export const counterexamplePage = (report: Report, diffFiles: number): string =>
     bodyOf(report).filter((line, at, lines) => line !== "" || at < lines.length - 1),
     ["## Normalization ledger", normalizationLine(report)],
     ["## Replay recipe", code(verdict.replayRecipe)],
-    [`## Full diffs (${counted(diffFiles, "file")}, not shown)`, `${causes}${link(DIFF_INDEX)}.`],
+    [`## Full diffs (${plural(diffFiles, "file")}, not shown)`, `${causes}${link(DIFF_INDEX)}.`],
   ])
 }

@@ -1,12 +1,12 @@
 import type { NoisyField } from "../../kernel/model/findings.ts"
 import type { OracleReport } from "../../kernel/model/oracle.ts"
 import type { Report } from "../../kernel/model/report.ts"
-import { visible } from "../../kernel/model/text.ts"
+import { count, plural, visible } from "../../kernel/model/text.ts"
 import { ruleCommand } from "../../kernel/rules/command.ts"
 import { curlLine } from "./curl.ts"
 import { DIFF_WIDTH, type Outcome, outcomeText } from "./diffs.ts"
 import { code, page, prose, table } from "./markdown.ts"
-import { count, counted, declaredPercent } from "./numbers.ts"
+import { declaredPercent } from "./numbers.ts"
 import { NESTED_MARKDOWN as STYLE } from "./style.ts"
 import { counterexampleOf, noiseLine, oracleLine, rateLine, tallyLine, VALUE_WIDTH } from "./summary.ts"
 import { arrow, clip, clipField, differenceLine, sideBySide } from "./values.ts"
@@ -92,7 +92,7 @@ const oracleSection = (oracle: OracleReport, time: string): Paragraphs => {
 
 const fileLine = ({ name, outcomes }: DiffFile, { verdict }: Report): string => {
   const tallies = [...outcomes].map(
-    ([outcome, n]) => `${counted(n, "fixture")} ${outcomeText(outcome, verdict.verdict)}`,
+    ([outcome, n]) => `${plural(n, "fixture")} ${outcomeText(outcome, verdict.verdict)}`,
   )
   return `- ${STYLE.link(name, name)}: ${tallies.join(", ")}`
 }

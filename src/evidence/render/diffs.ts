@@ -1,7 +1,7 @@
 import type { FixtureDiff } from "../../kernel/model/findings.ts"
 import type { VerdictKind } from "../../kernel/model/verdict.ts"
+import { plural } from "../../kernel/model/text.ts"
 import { code, page } from "./markdown.ts"
-import { counted } from "./numbers.ts"
 import { NESTED_MARKDOWN } from "./style.ts"
 import { differenceLine, exclusionText, requestLine } from "./values.ts"
 
@@ -24,7 +24,7 @@ const section = ({ fixtureId, request, outcome, differences, unlisted, excluded 
   `## ${fixtureId}`,
   `Request ${requestLine(NESTED_MARKDOWN, request, 2 * DIFF_WIDTH)} ${outcomeText(outcome)}.`,
   ...differences.map((difference) => `- ${differenceLine(NESTED_MARKDOWN, difference, DIFF_WIDTH)}`),
-  ...(unlisted > 0 ? [`- ${counted(unlisted, "more difference")}, not listed`] : []),
+  ...(unlisted > 0 ? [`- ${plural(unlisted, "more difference")}, not listed`] : []),
   ...excluded.map((exclusion) => `- ${exclusionText(NESTED_MARKDOWN, exclusion, DIFF_WIDTH)}`),
 ]
 

@@ -1,6 +1,6 @@
 import type { Verdict } from "../../kernel/model/verdict.ts"
+import { plural } from "../../kernel/model/text.ts"
 import { page, prose } from "./markdown.ts"
-import { counted } from "./numbers.ts"
 import { statusLine } from "./status-line.ts"
 
 interface Erased {
@@ -10,7 +10,7 @@ interface Erased {
 }
 
 export const erasureSentence = ({ erasedAt, reason, removed }: Erased): string =>
-  `An erasure on ${erasedAt.slice(0, 10)} (${reason}) removed ${counted(removed.length, "file")}.`
+  `An erasure on ${erasedAt.slice(0, 10)} (${reason}) removed ${plural(removed.length, "file")}.`
 
 /** Stands before what an erasure left of a bundle. */
 export const erasedPage = (verdict: Verdict, erasures: ReadonlyArray<Erased>): string =>

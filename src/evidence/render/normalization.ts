@@ -2,9 +2,9 @@ import { BUILT_IN_NORMALIZATIONS, UNCOMPARED_HEADERS } from "../../kernel/compar
 import type { Policy } from "../../kernel/model/basis.ts"
 import type { Report } from "../../kernel/model/report.ts"
 import type { Rule } from "../../kernel/model/rule.ts"
-import { byCodeUnit } from "../../kernel/model/text.ts"
+import { byCodeUnit, count, plural } from "../../kernel/model/text.ts"
 import { code, page, prose, table } from "./markdown.ts"
-import { count, counted, declaredPercent, measured } from "./numbers.ts"
+import { declaredPercent, measured } from "./numbers.ts"
 import { coverageLine } from "./summary.ts"
 
 /** A field that was masked on suspicion alone. */
@@ -31,7 +31,7 @@ const ruleSection = (rule: Rule, hits: number): Array<string> => {
     `- Reason: ${prose(rule.reason)}`,
     `- Added by ${prose(rule.author)} on ${prose(rule.date.slice(0, 10))}${checked}`,
     ...(rule.supersedes === undefined ? [] : [`- Supersedes ${code(rule.supersedes)}`]),
-    `- Hits: ${hits === 0 ? "0, never fired" : `${counted(hits, "difference")} removed`}`,
+    `- Hits: ${hits === 0 ? "0, never fired" : `${plural(hits, "difference")} removed`}`,
   ]
 }
 

@@ -1,3 +1,5 @@
+import { plural } from "../../kernel/model/text.ts"
+
 /** A measured rate. It is rounded down, so only all is 100%. */
 export const percent = (fraction: number): string => {
   if (fraction >= 1) return "100%"
@@ -9,11 +11,6 @@ export const percent = (fraction: number): string => {
 /** A threshold, with every digit that it was declared with. */
 export const declaredPercent = (fraction: number): string => `${Number((fraction * 100).toPrecision(14))}%`
 
-/** With thousands separators, the same in every locale. */
-export const count = (number: number): string => String(number).replace(/\B(?=(\d{3})+$)/g, ",")
-
-export const counted = (number: number, noun: string): string => `${count(number)} ${noun}${number === 1 ? "" : "s"}`
-
 /** The basis that a figure carries. `time` is ISO 8601. */
 export const measured = (samples: number, noun: string, time: string): string =>
-  `(MEASURED, ${counted(samples, noun)}, ${time.slice(0, 10)})`
+  `(MEASURED, ${plural(samples, noun)}, ${time.slice(0, 10)})`

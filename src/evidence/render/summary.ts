@@ -3,11 +3,11 @@ import type { DivergenceGroup, FieldDiff, FixtureDiff, NoisyField } from "../../
 import { type OracleReport, sampleOf } from "../../kernel/model/oracle.ts"
 import { type Obstacle, remedyOf } from "../../kernel/model/reason.ts"
 import type { Report } from "../../kernel/model/report.ts"
-import { shellWord } from "../../kernel/model/text.ts"
+import { count, plural, shellWord } from "../../kernel/model/text.ts"
 import { ABSENT, type Verdict } from "../../kernel/model/verdict.ts"
 import { ruleCommand } from "../../kernel/rules/command.ts"
 import { curlLine } from "./curl.ts"
-import { count, counted, declaredPercent, measured, percent } from "./numbers.ts"
+import { declaredPercent, measured, percent } from "./numbers.ts"
 import type { Style } from "./style.ts"
 import { arrow, clip, clipField, differenceLine, someOf } from "./values.ts"
 
@@ -48,7 +48,7 @@ export const tallyLine = ({ verdict, findings }: Report): string => {
 }
 
 export const coverageLine = ({ findings: { coverage } }: Report): string =>
-  `${count(coverage.fields - coverage.blind.length)} of ${counted(coverage.fields, "field")} checked`
+  `${count(coverage.fields - coverage.blind.length)} of ${plural(coverage.fields, "field")} checked`
 
 export interface Shown {
   readonly id: string
@@ -98,14 +98,14 @@ export const minimizedLines = (style: Style, report: Report): Array<string> => {
     2,
   )
   const earlier =
-    steps.length > 1 ? `, after ${counted(steps.length - 1, "step")} in ${style.link(DIFF_INDEX, DIFF_INDEX)}` : ""
+    steps.length > 1 ? `, after ${plural(steps.length - 1, "step")} in ${style.link(DIFF_INDEX, DIFF_INDEX)}` : ""
   return [
     `Shrunk${dropped.length > 0 ? ` by dropping ${without}` : ""}${earlier}: ${command(style, curlLine(steps.at(-1)!))}`,
   ]
 }
 
 export const causeLine = (style: Style, { count: fixtures, field, change, example }: DivergenceGroup): string =>
-  `${counted(fixtures, "fixture")}: ${style.code(clipField(field, 80))} ${style.prose(clip(change, 60))}` +
+  `${plural(fixtures, "fixture")}: ${style.code(clipField(field, 80))} ${style.prose(clip(change, 60))}` +
   (field === "response.status" ? "" : `, as in ${arrow(style, example.difference, VALUE_WIDTH / 2)}`)
 
 export const oracleLine = (style: Style, oracle: OracleReport, time: string): string => {
@@ -113,7 +113,7 @@ export const oracleLine = (style: Style, oracle: OracleReport, time: string): st
   if (oracle.unavailable !== undefined) return `${name} is unavailable: ${style.prose(clip(oracle.unavailable, 200))}`
   const samples = sampleOf(oracle)
   const clean = samples === 0 ? "no event to check" : `${percent(oracle.posted / samples)} clean`
-  return `${name}: ${clean} ${measured(samples, "event", time)}, ${counted(oracle.gaps, "gap")}, ${count(oracle.unverifiable)} unverifiable`
+  return `${name}: ${clean} ${measured(samples, "event", time)}, ${plural(oracle.gaps, "gap")}, ${count(oracle.unverifiable)} unverifiable`
 }
 
 export const obstacleLines = (style: Style, obstacle: Obstacle): [detail: string, remedy: string] => [
@@ -128,7 +128,7 @@ export const noiseOf = ({ verdict, findings }: Report): ReadonlyArray<NoisyField
 }
 
 export const noiseLine = (style: Style, { field, fixtures, example }: NoisyField): string =>
-  `${counted(fixtures, "fixture")}: ${differenceLine(style, { ...example, field }, VALUE_WIDTH)}`
+  `${plural(fixtures, "fixture")}: ${differenceLine(style, { ...example, field }, VALUE_WIDTH)}`
 
 export const proposalLine = (style: Style, adapter: string, { proposal }: NoisyField): string => {
   if (proposal === undefined) return "No rule should cover this."

@@ -1,6 +1,6 @@
 import path from "node:path"
 import type { Report } from "../../kernel/model/report.ts"
-import { counted } from "./numbers.ts"
+import { plural } from "../../kernel/model/text.ts"
 import { statusLine } from "./status-line.ts"
 import { PLAIN } from "./style.ts"
 import {
@@ -55,7 +55,7 @@ const causeLines = ({ findings: { groups }, verdict }: Report): Array<string> =>
   // A lone cause is the counterexample again.
   const isShown = verdict.counterexample !== undefined && groups.length === 1
   if (groups.length === 0 || isShown || verdict.unverifiableReason === "SELF_CHECK_FAILED") return []
-  return [`${counted(groups.length, "cause")}:`, ...indented(listed(groups, (group) => [causeLine(PLAIN, group)]))]
+  return [`${plural(groups.length, "cause")}:`, ...indented(listed(groups, (group) => [causeLine(PLAIN, group)]))]
 }
 
 const nextLine = ({ verdict, basis }: Report): string => {

@@ -17,7 +17,10 @@ export const shellWord = (text: string): string => {
   return text.includes("'") && !/["$`\\!]/.test(text) ? `"${text}"` : `'${text.replaceAll("'", `'\\''`)}'`
 }
 
-export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`
+/** With thousands separators, the same in every locale. */
+export const count = (number: number): string => String(number).replace(/\B(?=(\d{3})+$)/g, ",")
+
+export const plural = (number: number, noun: string): string => `${count(number)} ${noun}${number === 1 ? "" : "s"}`
 
 /** Orders text by code unit, the same in every locale. */
 export const byCodeUnit = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0)
