@@ -6,6 +6,7 @@ import * as Layer from "effect/Layer"
 import path from "node:path"
 import { findRoot, makeWorkspace, workspaceLayer } from "../../adapters/config/workspace.ts"
 import { linesOf, openFile, unreadable } from "../../adapters/traffic/file.ts"
+import { count } from "../../evidence/render/numbers.ts"
 import { signingKey } from "../../evidence/signing/keyring.ts"
 import { parseAddress } from "../../evidence/work-ledger/address.ts"
 import { destinationOf } from "../../evidence/work-ledger/replay/destination.ts"
@@ -54,7 +55,7 @@ const unreachable = ({ detail }: WorkLedgerUnavailable): InvalidInput =>
 const outcomeOf = (report: ReplayReport, file: string): Outcome => {
   const { failure, eventsChecked, eventsWritten, durationSeconds, merkleRoot } = report
   if (failure === null) {
-    const done = `✓ ${plural(eventsChecked, "event")} checked, ${eventsWritten} of them written, in ${durationSeconds} s`
+    const done = `✓ ${plural(eventsChecked, "event")} checked, ${count(eventsWritten)} of them written, in ${durationSeconds} s`
     return {
       json: report,
       text: `${done}\nMerkle root: ${merkleRoot}\nNext: keep ${file} and its .sig with the export.`,
