@@ -6,8 +6,10 @@ import path from "node:path"
 import { setFlagsFromString } from "node:v8"
 import { Script } from "node:vm"
 
-// With memory to spare, V8 lets its heap grow to four times what is alive. This comes first, since a cache names its flags.
+// These come first, since a cache names its flags. With memory to spare, V8 lets its heap grow to four times what is alive.
 setFlagsFromString("--heap-growing-percent=120")
+// A segment's objects outlive a young collection and then die, which misleads V8 into allocating their kinds as old.
+setFlagsFromString("--no-allocation-site-pretenuring")
 
 // The bundler fills in PROGRAM, whose name holds its hash, so a cache never outlives its program.
 const file = path.join(import.meta.dirname, PROGRAM)
