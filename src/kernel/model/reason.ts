@@ -10,7 +10,8 @@ const REMEDIES = {
   NO_FIXTURES: "Record the unit with `harness record`.",
   FIXTURE_CORRUPT: "Restore the set from version control, or record the unit again.",
   FIXTURE_ERASED: "Record the unit again with `harness record`.",
-  CANDIDATE_UNREACHABLE: "Start the candidate, or raise its `timeoutMs`, then verify again.",
+  CANDIDATE_UNREACHABLE:
+    "Start the candidate, mend what kept it from answering, or raise its `timeoutMs`, then verify again.",
   UNPARSEABLE: "Make the body what its content type says, and keep it within the limits.",
   MUTATION_NOT_ENABLED: "Set `mutations: true` on the unit once both targets are safe to write to.",
   TARGET_NOT_ALLOWED: "Add the host to the adapter's `allowHosts` if requests may go there.",
