@@ -62,7 +62,8 @@ export const recordJob: Job = async function* (bench) {
     throw new Error(`${ours.requests} requests were answered, and only ${fixtures} recorded`)
   const theirs = await mitmdump(bench)
   const ratio = ours.perSecond / theirs.perSecond
-  const added = ours.p99Ms - direct.p99Ms
+  // One slow run without a proxy would flatter the recorder.
+  const added = ours.p99Ms - Math.min(direct.p99Ms, (await load(bench, bench.legacy)).p99Ms)
   yield {
     job: "record --listen",
     measured: `${times(ratio)} mitmdump (${whole(ours.perSecond)} against ${whole(theirs.perSecond)} a second)`,

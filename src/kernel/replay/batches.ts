@@ -1,5 +1,5 @@
 /** Small enough that working through a batch holds no request up for long. */
-const MOST = { items: 64, bytes: 256 * 1024 }
+const MOST = { items: 32, bytes: 256 * 1024 }
 
 export interface Batches<A> {
   readonly add: (item: A, bytes: number) => void
