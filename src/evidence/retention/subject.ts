@@ -1,7 +1,7 @@
 import type { Body, Header, Observation, Request, Response } from "../../kernel/model/exchange.ts"
 import type { Fixture } from "../../kernel/model/fixture.ts"
 import type { RawResponse, Sealed } from "../../kernel/model/raw.ts"
-import { TOKEN_PATTERN } from "../../kernel/model/token.ts"
+import { TOKENS } from "../../kernel/model/token.ts"
 
 /** Whether a text holds one person's value. */
 export type Holds = (text: string) => boolean
@@ -36,8 +36,6 @@ const LONG_NUMBER = /^(?:[a-z]{2}|\+)?(?:[ ().-]*\d){9,}$/i
 
 /** An escape ends in a letter or a digit, but ends the word before the value all the same. */
 const AFTER_ESCAPE = String.raw`(?<=\\[bfnrt]|\\u[\da-f]{4}|%[\da-f]{2})`
-
-const TOKENS = new RegExp(TOKEN_PATTERN, "g")
 
 const anyToken = (tokens: ReadonlyArray<string>): Holds => {
   const wanted = new Set(tokens)

@@ -1,3 +1,4 @@
+import { escapeUnits } from "../model/text.ts"
 import { TOKEN_PATTERN } from "../model/token.ts"
 import { escapeRegExp } from "../rules/scope.ts"
 
@@ -31,8 +32,7 @@ export const textOf = (runs: ReadonlyArray<Run>): string => runs.map(({ text }) 
 
 export const canBeLiteral = ({ shape }: Run): boolean => shape === undefined || !NEVER_LITERAL.includes(shape)
 
-export const literal = (text: string): string =>
-  escapeRegExp(text).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
+export const literal = (text: string): string => escapeRegExp(text).replace(/[^ -~]/g, escapeUnits)
 
 /** How many runs all the lists have in common at their start, and then at their end. Each keeps at least one. */
 export const commonEnds = (lists: ReadonlyArray<ReadonlyArray<Run>>): readonly [head: number, tail: number] => {

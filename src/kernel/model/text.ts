@@ -5,7 +5,7 @@ const NAMED: Readonly<Record<string, string>> = { "\n": "\\n", "\r": "\\r", "\t"
 /** Controls, formatting marks, lone surrogates, and every space or blank other than U+0020. */
 const INVISIBLE = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]|(?! )\p{Zs}/gu
 
-const escapeUnits = (text: string): string =>
+export const escapeUnits = (text: string): string =>
   text.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
 
 /** One line in which every invisible character is an escape. Safe for a terminal, and JSON text stays JSON. */

@@ -1,11 +1,9 @@
 import { signatureOf } from "../judge/groups.ts"
 import type { Report } from "../model/report.ts"
-import { TOKEN_PATTERN } from "../model/token.ts"
+import { TOKENS } from "../model/token.ts"
 import type { VerdictRow } from "../model/work-event.ts"
 import type { Unit } from "../settings/unit.ts"
 import { staleAt } from "./inputs.ts"
-
-const TOKENS = new RegExp(TOKEN_PATTERN, "g")
 
 /** A key may be of any length, and a row has to fit in a submission to the server. */
 const LONGEST_FIELD = 1000

@@ -1,7 +1,5 @@
-import { holdsToken, TOKEN_PATTERN } from "../../kernel/model/token.ts"
+import { holdsToken, TOKENS } from "../../kernel/model/token.ts"
 import { ANY, relocate, unescaped } from "./find/escapes.ts"
-
-const TOKENS = new RegExp(TOKEN_PATTERN, "g")
 
 /** An escape that may stand for one of a token's characters. Hardly any encoder writes one. */
 const NEEDLESS_ESCAPE = /(?:\\u00|%)(?:2[dD]|3\d|5[fF]|6[1-9a-fA-F]|7[\daA])|&(?:#|lowbar|UnderBar)/

@@ -1,14 +1,12 @@
 import { formatOf } from "../../kernel/formats/media-type.ts"
 import { type Body, type Header, mediaTypeOf, type Observation } from "../../kernel/model/exchange.ts"
 import type { Fixture } from "../../kernel/model/fixture.ts"
-import { TOKEN_PATTERN } from "../../kernel/model/token.ts"
+import { TOKENS } from "../../kernel/model/token.ts"
 import { after, leadOf, QUOTE, scanJson, STEP, stringOf, tapeOf } from "../../kernel/value/json-tape.ts"
 import type { Precedent } from "./find/json.ts"
 import { REPEATED } from "./find/values.ts"
 import type { Place } from "./place.ts"
 import type { Mint } from "./tokens.ts"
-
-const TOKENS = new RegExp(TOKEN_PATTERN, "g")
 
 /** Every string in the JSON bodies and attributes of an observation. */
 const stringsIn = ({ response, effects = [] }: Observation): Set<string> => {
